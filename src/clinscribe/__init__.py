@@ -1,0 +1,39 @@
+"""Clinical speech to chart-ready data, with evidence for every value."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from clinscribe.errors import ClinscribeError as ClinscribeError
+    from clinscribe.errors import InputError as InputError
+    from clinscribe.errors import ModelError as ModelError
+    from clinscribe.flowsheet.extractor import FlowsheetExtractor as FlowsheetExtractor
+    from clinscribe.flowsheet.result import Chart as Chart
+    from clinscribe.flowsheet.result import Observation as Observation
+    from clinscribe.flowsheet.sheet import Flowsheet as Flowsheet
+    from clinscribe.flowsheet.sheet import Row as Row
+    from clinscribe.flowsheet.sheet import ValueType as ValueType
+    from clinscribe.transcript import Evidence as Evidence
+    from clinscribe.transcript import Failure as Failure
+    from clinscribe.transcript import SetAside as SetAside
+    from clinscribe.transcript import Transcript as Transcript
+    from clinscribe.transcript import Turn as Turn
+
+# Imported on first use, so that `clinscribe --help` does not wait for the model runtime.
+_HOMES = {
+    "errors": ("ClinscribeError", "InputError", "ModelError"),
+    "flowsheet.extractor": ("FlowsheetExtractor",),
+    "flowsheet.result": ("Chart", "Observation"),
+    "flowsheet.sheet": ("Flowsheet", "Row", "ValueType"),
+    "transcript": ("Evidence", "Failure", "SetAside", "Transcript", "Turn"),
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"clinscribe.{module}"), name)
+    raise AttributeError(f"module 'clinscribe' has no attribute {name!r}")

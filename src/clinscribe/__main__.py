@@ -1,0 +1,5 @@
+import sys
+
+from clinscribe.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""A nurse's dictation, charted on a hospital's own flowsheet."""

@@ -1,0 +1,110 @@
+"""The right answers for a training step, laid out as the network's outputs are."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from clinscribe.flowsheet.cards import Deck, phrase
+from clinscribe.flowsheet.corpus import Label
+from clinscribe.flowsheet.pairs import IMPLIED, OUTPUT_COUNT, Heard, Pair
+from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.statements import Statement
+from clinscribe.flowsheet.values import number_for
+from clinscribe.language.amounts import Amount
+from clinscribe.language.numbers import in_digits
+from clinscribe.runtime.pieces import Floats
+
+_TEXT_WORD_WEIGHT = 0.4
+
+
+def target_index(deck: Deck) -> dict[tuple[str, str | None], int]:
+    return {
+        (card.row.id, option): target
+        for card in deck.cards
+        for target, option in enumerate(card.options or (None,), card.first_target)
+    }
+
+
+def target_of(label: Label, index: dict[tuple[str, str | None], int]) -> int | None:
+    return index.get((label.key, label.value), index.get((label.key, None)))
+
+
+def amounts_for(row: Row, statement: Statement, value: str) -> list[Amount]:
+    """The amounts that say this value. A label converted by its writer may be a little off."""
+    try:
+        wanted = float(value)
+    except ValueError:
+        return []
+    exact, close = [], []
+    for amount in statement.amounts:
+        number = number_for(row, amount, statement)
+        if wanted in (amount.value, number and number.value):
+            exact.append(amount)
+        elif number and "converted" in number.flags and abs(number.value - wanted) <= 0.03 * abs(wanted):
+            close.append(amount)
+    return exact or close
+
+
+def words_for(statement: Statement, value: str) -> tuple[float, range]:
+    """The run of words most like a text value, and its F1 against it."""
+    wanted = Counter(word for word in phrase(value).words if word.isalnum() or word[0].isdigit())
+    said = [word.text for word in statement.words]
+    for amount in statement.amounts:
+        if in_digits(amount.value) in wanted:
+            said[amount.head - statement.start] = in_digits(amount.value)
+    hits = [index for index, word in enumerate(said) if word in wanted]
+    best = (0.0, range(0))
+    for start in hits:
+        for last in (hit for hit in hits if hit >= start):
+            shared = (Counter(said[start : last + 1]) & wanted).total()
+            f1 = 2 * shared / (wanted.total() + (last + 1 - start + shared) / 2)
+            if f1 > best[0]:
+                best = (f1, range(statement.start + start, statement.start + last + 1))
+    return best
+
+
+def place(label: Label, row: Row, heard: Sequence[Heard], scores: Floats) -> int | None:
+    """Which statement a signed chart's value most likely came from."""
+    value = label.value or ""
+    if row.value_type == ValueType.NUMERIC:
+        scores = np.where([bool(amounts_for(row, each.statement, value)) for each in heard], scores, -np.inf)
+    elif row.value_type == ValueType.STRING:
+        likeness = np.array([words_for(each.statement, value)[0] for each in heard])
+        scores = np.where(likeness > 0.3, scores + 12 * likeness, -np.inf)
+    return int(scores.argmax()) if np.isfinite(scores.max()) else None
+
+
+def answer(pair: Pair, charted: Sequence[Label], elsewhere: Sequence[Label]) -> tuple[Floats, Floats]:
+    """The truth and the weight of each output. A value that was charted `elsewhere` may be said here too."""
+    row, heard, name = pair.card.row, pair.heard, pair.name_position
+    values = [label.value or "" for label in charted if label.key == row.id]
+    unsure = [label.value or "" for label in elsewhere if label.key == row.id and label.value not in values]
+    truth = np.zeros((len(pair), OUTPUT_COUNT), dtype=np.float32)
+    weight = np.zeros_like(truth)
+    if row.value_type.is_select:
+        truth[name, 0] = any(value in pair.card.options for value in values)
+        for at, option in enumerate(pair.card.options, pair.first_option_position):
+            truth[at, 0], weight[at, 0] = option in values, option not in unsure
+    elif row.value_type == ValueType.NUMERIC:
+        truth[name, 0] = bool(values)
+        weight[name, 1:] = weight[[heard.position(amount) for amount in heard.statement.amounts], 0] = 1
+        for value in (*values, *unsure):
+            said = [heard.position(amount) for amount in amounts_for(row, heard.statement, value)]
+            if value in unsure:
+                weight[said, 0] = 0
+            elif said:
+                truth[said, 0] = 1
+            elif float(value) in IMPLIED:
+                truth[name, 1 + IMPLIED.index(float(value))] = 1
+            else:
+                weight[:] = 0
+    else:
+        truth[name, 0] = bool(values)
+        for likeness, words in (words_for(heard.statement, value) for value in values):
+            if likeness > 0.5:
+                weight[heard.inside, 0] = _TEXT_WORD_WEIGHT
+                truth[words.start - heard.first : words.stop - heard.first, 0] = 1
+    if values or not unsure:
+        weight[name, 0] = 1 if row.value_type == ValueType.STRING else 0.5
+    return truth, weight

@@ -1,0 +1,129 @@
+"""From judged candidates to a chart: which values stand, at what time, and in what unit."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from clinscribe.flowsheet.local import Candidate, Reading
+from clinscribe.flowsheet.result import Observation, Value
+from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.values import measure_of
+from clinscribe.language.times import Clock, read_clock
+from clinscribe.language.vocabulary import table
+
+THRESHOLD = 0.45
+# A second value for a row at the same time has to be this sure. Both are then charted, and flagged.
+_SECOND_NUMBER, _SECOND_CHOICE = 0.6, 0.9
+
+
+@dataclass
+class Finding:
+    """A value that stands, with every candidate that says it, likeliest first."""
+
+    sources: list[Candidate]
+    clock: Clock | None
+    flags: list[str] = field(default_factory=list)
+
+    @property
+    def best(self) -> Candidate:
+        return self.sources[0]
+
+
+def settle(reading: Reading, at: datetime | None) -> list[Finding]:
+    clocks = _clocks(reading, at)
+    by_cell: defaultdict[tuple[str, Clock | None], dict[float | str, Finding]] = defaultdict(dict)
+    for candidate in sorted(reading.candidates, key=lambda candidate: -candidate.confidence):
+        if candidate.confidence >= THRESHOLD:
+            clock = clocks[candidate.statement]
+            value = candidate.value.casefold() if isinstance(candidate.value, str) else candidate.value
+            by_cell[candidate.row.id, clock].setdefault(value, Finding([], clock)).sources.append(candidate)
+
+    findings = []
+    for cell in by_cell.values():
+        first, *others = cell.values()
+        if first.best.row.value_type != ValueType.MULTI_SELECT:
+            others = [other for other in others if _also_stands(other.best, first.best)]
+            for finding in [first, *others] if others else []:
+                finding.flags.append("conflicting")
+        findings += [first, *others]
+    return findings
+
+
+def _also_stands(second: Candidate, first: Candidate) -> bool:
+    if second.amount:
+        return second.confidence >= _SECOND_NUMBER
+    return second.statement != first.statement and second.confidence >= _SECOND_CHOICE
+
+
+def _clocks(reading: Reading, at: datetime | None) -> list[Clock | None]:
+    """A time that opens a statement also serves the rest of its sentence: "At six, pulse 80, temp 37"."""
+    words, present = reading.dictation.words, table("words")["present"]
+    clocks: list[Clock | None] = []
+    carried, previous_end = None, 0
+    for statement in reading.statements:
+        crossed = words[max(previous_end - 1, 0) : statement.end]
+        is_new = any(word.ends_sentence or word.turn != crossed[0].turn for word in crossed)
+        if is_new or any(word.text in present for word in statement.words):
+            carried = None
+        clock = read_clock([words[index] for index in statement.clock]) if statement.clock else None
+        if clock and at:
+            clock = clock.before(at.hour * 60 + at.minute)
+        if statement.clock:
+            opens = statement.clock[0] <= statement.start + 1
+            # Without punctuation nothing shows where a time stops applying, and a wrong time is worse than none.
+            following = words[statement.end : statement.end + 40]
+            stands_alone = len(statement.clock) >= len(statement.words) - 1
+            carried = clock if opens and (stands_alone or any(word.ends_sentence for word in following)) else None
+        clocks.append(clock or carried)
+        previous_end = statement.end
+    return clocks
+
+
+def observations(
+    reading: Reading, findings: Iterable[Finding], units: Mapping[int, tuple[Row, str]]
+) -> tuple[Observation, ...]:
+    """In the order spoken. `units` gives the unit row and its option, by the id() of the finding that it serves."""
+    groups: defaultdict[object, list[Finding]] = defaultdict(list)
+    for finding in sorted(findings, key=_place):
+        row = finding.best.row
+        groups[(row.id, finding.clock) if row.value_type == ValueType.MULTI_SELECT else id(finding)].append(finding)
+
+    result = []
+    for group in groups.values():
+        best = group[0].best
+        value: Value = int(best.value) if isinstance(best.value, float) and best.value.is_integer() else best.value
+        if best.row.value_type == ValueType.MULTI_SELECT:
+            value = sorted((str(finding.best.value) for finding in group), key=best.row.options.index)
+        unit_row, option = units.get(id(group[0]), (None, None))
+        spoken = str(best.unit) if best.unit else None
+        result.append(_observation(reading, group, best.row, value, best.row.written_unit or option or spoken))
+        if unit_row and option:
+            result.append(_observation(reading, group, unit_row, option, None))
+    return tuple(result)
+
+
+def _place(finding: Finding) -> tuple[int, int, int]:
+    best = finding.best
+    return min(source.statement for source in finding.sources), best.amount.head if best.amount else 0, best.target
+
+
+def _observation(reading: Reading, group: list[Finding], row: Row, value: Value, unit: str | None) -> Observation:
+    first = group[0]
+    flags = [*first.best.flags, *first.flags] if row is first.best.row else []
+    if first.clock and not first.clock.is_sure:
+        flags.append("am_or_pm")
+    if row.value_type == ValueType.NUMERIC and measure_of(row) == "blood_pressure":
+        flags.append("partial")
+    said = [reading.statements[index] for index in sorted({s.statement for finding in group for s in finding.sources})]
+    return Observation(
+        id=row.id,
+        name=row.name,
+        value_type=row.value_type,
+        value=value,
+        unit=unit,
+        time=str(first.clock) if first.clock else None,
+        confidence=round(min(finding.best.confidence for finding in group), 3),
+        flags=tuple(flags),
+        evidence=tuple(quote for statement in said for quote in reading.dictation.evidence(statement.start, statement.end)),
+    )

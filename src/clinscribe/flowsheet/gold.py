@@ -1,0 +1,102 @@
+"""Labelled charts: a transcript with the values that were charted from it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clinscribe.errors import InputError
+from clinscribe.flowsheet.corpus import Ward
+from clinscribe.flowsheet.result import Chart
+from clinscribe.flowsheet.sheet import Flowsheet, ValueType
+from clinscribe.reading.decoding import parse_json, read_text
+from clinscribe.reading.jsonl import record_id, records, transcript_of
+from clinscribe.transcript import Transcript
+
+
+class Entry(NamedTuple):
+    """One charted value. Each member of a MULTI_SELECT is an entry of its own."""
+
+    row: str
+    value: float | str
+
+
+@dataclass(frozen=True)
+class LabelledChart:
+    id: str
+    entries: tuple[Entry, ...]
+    transcript: Transcript | None = None
+    names: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, chart: Chart) -> "LabelledChart":
+        return _chart(chart.to_dict(), chart.id, None)
+
+
+def read_charts(path: str | Path, flowsheet: Flowsheet | None = None) -> list[LabelledChart]:
+    """With a flowsheet the charts are to be learned from, so each needs its transcript and must fit the rows."""
+    charts = []
+    for place, record in records(read_text(path)):
+        try:
+            if isinstance(record, InputError):
+                raise record
+            charts.append(_chart(record, record_id(record, default=str(len(charts) + 1)), flowsheet))
+        except InputError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+    if not charts:
+        raise InputError(f"{path} holds no charts. Give one on each line.")
+    return charts
+
+
+def _chart(record: dict[str, Any], id: str, flowsheet: Flowsheet | None) -> LabelledChart:
+    observations = [] if "error" in record else record.get("observations")
+    if isinstance(observations, str):
+        observations = parse_json(observations)
+    if not isinstance(observations, list):
+        raise InputError("It has no list of observations. Give one, with an id and a value in each.")
+    entries = tuple(_entries(observations))
+    if flowsheet:
+        return LabelledChart(id, tuple(_fitted(entry, flowsheet) for entry in entries), transcript_of(record, id))
+    return LabelledChart(id, entries, names={str(o["id"]): str(o["name"]) for o in observations if o.get("name")})
+
+
+def _entries(observations: list[Any]) -> Iterator[Entry]:
+    for position, observation in enumerate(observations, 1):
+        fields = observation if isinstance(observation, dict) else {}
+        values = fields["value"] if isinstance(fields.get("value"), list) else [fields.get("value")]
+        if fields.get("id") is None or not all(isinstance(value, str | int | float) for value in values):
+            raise InputError(f"Observation {position} lacks an id or a value. Give it both.")
+        for value in values:
+            is_number = fields.get("value_type") == "NUMERIC" or not isinstance(value, str)
+            yield Entry(str(fields["id"]), _number_if_possible(value) if is_number else value)
+
+
+def _number_if_possible(value: Any) -> float | str:
+    try:
+        return float(value) if math.isfinite(float(value)) else str(value)
+    except (ValueError, OverflowError):
+        return str(value)
+
+
+def _fitted(entry: Entry, flowsheet: Flowsheet) -> Entry:
+    if entry.row not in flowsheet:
+        raise InputError(f"Row {entry.row} is not in the flowsheet. Give the flowsheet that these were charted on.")
+    row = flowsheet[entry.row]
+    if row.value_type == ValueType.NUMERIC:
+        return Entry(row.id, _number_if_possible(entry.value))
+    text = entry.value if isinstance(entry.value, str) else f"{entry.value:g}"
+    return Entry(row.id, next((option for option in row.options if option.casefold() == text.casefold()), text))
+
+
+def charts_of(ward: Ward) -> list[LabelledChart]:
+    """A corpus file's dictations, without their brackets."""
+    flowsheet = ward.flowsheet()
+    charts = []
+    for number, spans in enumerate(ward.lines, 1):
+        id = f"{ward.name}-{number}"
+        labels = [label for span in spans if span.standing == "current" for label in span.labels]
+        entries = dict.fromkeys(_fitted(Entry(key, value or ""), flowsheet) for key, value in labels)
+        text = "".join(span.text for span in spans).replace("{", "").replace("}", "")
+        charts.append(LabelledChart(id, tuple(entries), Transcript.parse(text, id)))
+    return charts

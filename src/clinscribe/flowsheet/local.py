@@ -1,0 +1,158 @@
+"""The local engine: cut a dictation into statements, retrieve rows for each, and score every value they could take."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from clinscribe.flowsheet import retrieval
+from clinscribe.flowsheet.cards import Deck
+from clinscribe.flowsheet.dictation import Dictation
+from clinscribe.flowsheet.pairs import IMPLIED, Heard, Pair, batch_pairs
+from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
+from clinscribe.flowsheet.statements import OPENS, TAG_COUNT, Statement, cut
+from clinscribe.flowsheet.unit_rows import without_unit_rows
+from clinscribe.flowsheet.values import number_for, text_for
+from clinscribe.language.amounts import Amount
+from clinscribe.language.units import Unit
+from clinscribe.runtime.cache import cached
+from clinscribe.runtime.model import Model
+from clinscribe.runtime.pieces import Floats
+
+_MAX_CARDS = 12
+_MAX_RETRIEVAL_GAP = 7.0
+_MIN_LOGIT = -5.0
+_STATEMENTS_AT_ONCE = 128
+
+
+@dataclass
+class Candidate:
+    """One value that one statement might give a row. `confidence` is set by the judge."""
+
+    statement: int
+    row: Row
+    target: int
+    value: float | str
+    logit: float
+    row_logit: float
+    position_features: Floats
+    name_features: Floats
+    amount: Amount | None = None
+    unit: Unit | None = None
+    flags: tuple[str, ...] = ()
+    retrieval: float = 0
+    retrieval_gap: float = 0
+    confidence: float = 0
+
+
+@dataclass
+class Reading:
+    """All that the networks make of a dictation. `standings` holds each word's probabilities."""
+
+    dictation: Dictation
+    statements: list[Statement]
+    standings: Floats
+    vectors: Floats
+    candidates: list[Candidate] = field(default_factory=list)
+
+    def standing(self, statement: int) -> Floats:
+        said = self.statements[statement]
+        return self.standings[said.start : said.end].mean(0)
+
+
+# Given statements' vectors, the targets that each should be read against whatever retrieval thinks.
+Suggest = Callable[[Floats], list[list[int]]]
+
+
+class LocalEngine:
+    def __init__(self, flowsheet: Flowsheet, model: Model) -> None:
+        self.model = model
+        self.deck = Deck(without_unit_rows(flowsheet))
+        key = (model.engine, self.deck.texts, self.deck.slot_starts.tolist())
+        self._slots = cached("flowsheet", key, self._encode_slots)["slots"]
+        self._targets = retrieval.target_vectors(self.deck, self._slots)
+
+    def _encode_slots(self) -> dict[str, np.ndarray]:
+        deck = self.deck
+        words = self.model.encode(deck.texts)[deck.slot_words, :-TAG_COUNT]
+        sums = np.add.reduceat(words, deck.slot_starts[:-1])
+        return {"slots": sums / np.diff(deck.slot_starts).astype(np.float32)[:, None]}
+
+    def scores(self, heard: list[Heard], vectors: Floats) -> Floats:
+        return retrieval.target_scores(vectors, self._targets, retrieval.overlaps(self.deck, heard))
+
+    def read(self, dictation: Dictation, suggest: Suggest | None = None) -> Reading:
+        if not dictation.words:
+            return Reading(dictation, [], np.zeros((0, OPENS), np.float32), self._targets[:0])
+        encoded = self.model.encode([[word.text for word in dictation.words]])
+        words, tags = encoded[:, :-TAG_COUNT], encoded[:, -TAG_COUNT:]
+        statements = cut(dictation.words, tags, dictation.speaker_changes)
+        odds = np.exp(tags[:, :OPENS] - tags[:, :OPENS].max(1, keepdims=True))
+        sums = np.array([words[said.start : said.end].sum(0) for said in statements]).reshape(-1, words.shape[1])
+        reading = Reading(dictation, statements, odds / odds.sum(1, keepdims=True), retrieval.unit_length(sums))
+        for first in range(0, len(statements), _STATEMENTS_AT_ONCE):
+            reading.candidates += self._candidates(reading, first, words, suggest)
+        reading.candidates.sort(key=lambda candidate: (candidate.statement, candidate.target))
+        return reading
+
+    def _candidates(self, reading: Reading, first: int, words: Floats, suggest: Suggest | None) -> Iterator[Candidate]:
+        heard = [Heard(statement) for statement in reading.statements[first : first + _STATEMENTS_AT_ONCE]]
+        vectors = reading.vectors[first : first + _STATEMENTS_AT_ONCE]
+        scores = self.scores(heard, vectors)
+        best = scores.max(1)
+        by_card = retrieval.card_scores(self.deck, scores)
+        suggested = suggest(vectors) if suggest else [[] for _ in heard]
+        lines, pairs = [], []
+        for line, each in enumerate(heard):
+            near = np.flatnonzero(by_card[line] > best[line] - _MAX_RETRIEVAL_GAP)
+            near = near[np.argsort(-by_card[line, near], kind="stable")[: _MAX_CARDS if each.has_content else 0]]
+            for card in dict.fromkeys([*near, *self.deck.target_card[suggested[line]]]):
+                lines.append(line)
+                pairs.append(Pair(each, self.deck.cards[card]))
+
+        for batch in batch_pairs(pairs, len(words)):
+            is_word = batch.index < len(words)
+            inputs = self._slots[np.where(is_word, 0, batch.index - len(words))]
+            inputs[is_word] = words[batch.index[is_word]]
+            logits = self.model.run("reader", vectors=inputs, features=batch.features)
+            for member, outputs, features in zip(batch.members, logits, batch.features, strict=True):
+                line = lines[member]
+                for candidate in _values(first + line, pairs[member], outputs, features, reading.dictation):
+                    if candidate.logit > _MIN_LOGIT or candidate.target in suggested[line]:
+                        candidate.retrieval = float(scores[line, candidate.target])
+                        candidate.retrieval_gap = candidate.retrieval - float(best[line])
+                        yield candidate
+
+
+def _values(statement: int, pair: Pair, outputs: Floats, features: Floats, dictation: Dictation) -> Iterator[Candidate]:
+    card, heard, name = pair.card, pair.heard, pair.name_position
+    row, logits = card.row, outputs[:, 0].tolist()
+
+    def candidate(value: float | str, logit: float, at: int, option: int = 0) -> Candidate:
+        target = card.first_target + option
+        return Candidate(statement, row, target, value, logit, logits[name], features[at].copy(), features[name].copy())
+
+    if row.value_type.is_select:
+        for index, option in enumerate(card.options):
+            at = pair.first_option_position + index
+            yield candidate(option, logits[at], at, index)
+    elif row.value_type == ValueType.NUMERIC:
+        for amount in heard.statement.amounts:
+            if number := number_for(row, amount, heard.statement):
+                found = candidate(number.value, logits[heard.position(amount)], heard.position(amount))
+                found.amount, found.unit, found.flags = amount, number.unit, number.flags
+                yield found
+        likeliest = int(outputs[name, 1:].argmax())
+        yield candidate(IMPLIED[likeliest], float(outputs[name, 1 + likeliest]), name)
+    else:
+        start, end = _likeliest_run(outputs[heard.inside, 0])
+        said = heard.statement
+        if text := text_for(row, said, said.start + start, said.start + end, dictation.turns):
+            yield candidate(text, logits[name], name)
+
+
+def _likeliest_run(logits: Floats) -> tuple[int, int]:
+    """The run of at least one word whose logits have the greatest sum."""
+    sums = np.concatenate([[0], np.cumsum(logits)])
+    end = 1 + int((sums[1:] - np.minimum.accumulate(sums[:-1])).argmax())
+    return int(sums[:end].argmin()), end

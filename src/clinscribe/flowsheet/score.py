@@ -1,0 +1,82 @@
+"""Micro precision, recall and F1 over (row, value), by SYNUR's rules."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from clinscribe.errors import InputError
+from clinscribe.flowsheet.gold import Entry, LabelledChart
+from clinscribe.flowsheet.result import Chart
+from clinscribe.scoring.counts import Counts, f1_interval
+
+_GOLD_SPELLINGS: dict[float | str, str] = {"Fahrenheit": "F", "Celsius": "C"}
+
+
+class Mistake(NamedTuple):
+    transcript: str
+    kind: Literal["extra", "missed"]
+    row: str
+    value: float | str
+
+
+@dataclass(frozen=True)
+class Score:
+    overall: Counts
+    interval: tuple[float, float]
+    by_row: dict[str, Counts]
+    mistakes: list[Mistake]
+    names: dict[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.overall.to_dict(),
+            "f1_interval": self.interval,
+            "rows": {row: {"name": self.names.get(row), **counts.to_dict()} for row, counts in self.by_row.items()},
+            "errors": [mistake._asdict() for mistake in self.mistakes],
+        }
+
+
+def score(gold: Iterable[LabelledChart], predicted: Iterable[LabelledChart | Chart], loose_text: bool = False) -> Score:
+    """With `loose_text`, text is compared without case or punctuation. A missing prediction is all missed."""
+    truths = _by_id(gold, "gold")
+    guesses = _by_id((LabelledChart.of(chart) if isinstance(chart, Chart) else chart for chart in predicted), "predicted")
+    if not truths:
+        raise InputError("There are no gold charts. Give at least one.")
+    if unknown := guesses.keys() - truths.keys():
+        raise InputError(f"The prediction {min(unknown)} has no gold chart. Check that the two files belong together.")
+
+    mistakes: list[Mistake] = []
+    by_transcript: list[Counts] = []
+    by_row: defaultdict[str, list[Counts]] = defaultdict(list)
+    for id, truth in truths.items():
+        guessed = guesses[id].entries if id in guesses else ()
+        respelled = (e if e in guessed else Entry(e.row, _GOLD_SPELLINGS.get(e.value, e.value)) for e in truth.entries)
+        wanted, found = (Counter(_compared(e, loose_text) for e in entries) for entries in (respelled, guessed))
+        counts = []
+        for entry in wanted | found:
+            right = min(wanted[entry], found[entry])
+            counts.append(Counts(right, found[entry] - right, wanted[entry] - right))
+            by_row[entry.row].append(counts[-1])
+            mistakes += [Mistake(id, "extra", *entry)] * counts[-1].extra
+            mistakes += [Mistake(id, "missed", *entry)] * counts[-1].missed
+        by_transcript.append(Counts.total(counts))
+    names = {row: name for chart in (*guesses.values(), *truths.values()) for row, name in chart.names.items()}
+    rows = {row: Counts.total(counts) for row, counts in by_row.items()}
+    return Score(Counts.total(by_transcript), f1_interval(by_transcript), rows, mistakes, names)
+
+
+def _by_id(charts: Iterable[LabelledChart], which: str) -> dict[str, LabelledChart]:
+    result: dict[str, LabelledChart] = {}
+    for chart in charts:
+        if result.setdefault(chart.id, chart) is not chart:
+            raise InputError(f"Two {which} charts have the id {chart.id}. Give each its own.")
+    return result
+
+
+def _compared(entry: Entry, loose_text: bool) -> Entry:
+    if not loose_text or not isinstance(entry.value, str):
+        return entry
+    # A sign is not punctuation: "+2" and "-2" must stay apart, as must "< 3" and "> 3".
+    return Entry(entry.row, " ".join(re.findall(r"[^\W_]+|[<>+≤≥]|(?<!\w)-(?=\d)", entry.value.casefold())))

@@ -1,0 +1,171 @@
+"""Trains the flowsheet model. The encoder, the retrieval and the reader learn together."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from clinscribe.flowsheet import answers, retrieval
+from clinscribe.flowsheet.cards import Deck
+from clinscribe.flowsheet.corpus import Label, Ward
+from clinscribe.flowsheet.gold import LabelledChart
+from clinscribe.flowsheet.lessons import Example, Lesson, lessons
+from clinscribe.flowsheet.pairs import OUTPUT_COUNT, Feature, Heard, Pair, batch_pairs
+from clinscribe.flowsheet.sheet import Flowsheet
+from clinscribe.flowsheet.statements import OPENS, TAG_COUNT, cut
+from clinscribe.runtime.pieces import Floats, Piecer
+from clinscribe.training.base import load_base
+from clinscribe.training.export import export
+from clinscribe.training.loop import fit
+from clinscribe.training.networks import Encoder, Reader
+
+_WIDTH = 192
+_RIVALS = 3
+
+
+@dataclass
+class _Case:
+    """A statement with what it should fill, what it only seems to, and what its dictation charted somewhere."""
+
+    heard: Heard
+    charted: Sequence[Label]
+    traps: Sequence[Label] = ()
+    elsewhere: Sequence[Label] = field(default=())
+
+
+class _Trainer:
+    def __init__(self, base: str, seed: int) -> None:
+        torch.manual_seed(seed)
+        self._noise = np.random.default_rng(seed)
+        model, self._tokenizer_file = load_base(base)
+        self._piecer = Piecer(self._tokenizer_file)
+        self.encoder = Encoder(model, model.config.hidden_size, _WIDTH, TAG_COUNT).train()
+        self.reader = Reader(_WIDTH, len(Feature), OUTPUT_COUNT).train()
+
+    def _encode(self, texts: Sequence[Sequence[str]]) -> Tensor:
+        return self.encoder.words(list(self._piecer.batches(texts)), sum(map(len, texts)))
+
+    def losses(self, lesson: Lesson) -> dict[str, Tensor]:
+        deck = Deck(lesson.rows)
+        members = torch.from_numpy(deck.slot_words)
+        offsets = torch.from_numpy(deck.slot_starts[:-1])
+        slots = functional.embedding_bag(members, self._encode(deck.texts)[:, :_WIDTH], offsets, mode="mean")
+        encoded = self._encode([[word.text for word in example.words] for example in lesson.examples])
+        words, tags = encoded[:, :_WIDTH], encoded[:, _WIDTH:]
+
+        groups = _cases(lesson.examples, tags.detach().numpy())
+        cases = [case for group in groups for case in group]
+        heard = [case.heard for case in cases]
+        membership = torch.zeros(len(cases), len(words))
+        for line, each in enumerate(heard):
+            membership[line, each.index[each.inside]] = 1
+        overlap = torch.from_numpy(retrieval.overlaps(deck, heard))
+        scores = retrieval.target_scores(membership @ words, retrieval.target_vectors(deck, slots), overlap)
+        _place_loose_labels(groups, deck, scores.detach().numpy())
+
+        losses = {"retrieval": 0.5 * _retrieval_loss(cases, deck, scores)}
+        losses["reader"] = self._reader_loss(cases, deck, scores.detach().numpy(), words, slots)
+        known = [example.tags for example in lesson.examples if example.tags is not None]
+        if known:
+            losses["tags"] = _tag_loss(tags, torch.from_numpy(np.concatenate(known)))
+        return losses
+
+    def _reader_loss(self, cases: list[_Case], deck: Deck, scores: Floats, words: Tensor, slots: Tensor) -> Tensor:
+        by_card = retrieval.card_scores(deck, scores)
+        order = np.argsort(-by_card - self._noise.gumbel(size=by_card.shape))
+        pairs, truths = [], []
+        for case, ranked in zip(cases, order, strict=True):
+            named = {label.key for label in (*case.charted, *case.traps)}
+            rivals = [deck.cards[card] for card in ranked[:12] if deck.cards[card].row.id not in named]
+            count = _RIVALS if case.charted else 2 if len(case.heard.stems) > 1 else int(self._noise.random() < 0.3)
+            for card in [card for card in deck.cards if card.row.id in named] + rivals[:count]:
+                pairs.append(Pair(case.heard, card))
+                truths.append(answers.answer(pairs[-1], case.charted, case.elsewhere))
+
+        vectors = torch.cat([words, slots])
+        total = torch.zeros(())
+        for batch in batch_pairs(pairs, len(words)):
+            logits = self.reader(functional.embedding(torch.from_numpy(batch.index), vectors), torch.from_numpy(batch.features))
+            truth, weight = padded = np.zeros((2, *logits.shape), dtype=np.float32)
+            for line, member in enumerate(batch.members):
+                padded[:, line, : len(pairs[member])] = truths[member]
+            total = total + functional.binary_cross_entropy_with_logits(
+                logits, torch.from_numpy(truth), torch.from_numpy(weight), reduction="sum"
+            )
+        return total / max(len(cases), 1)
+
+    def save(self, folder: Path) -> None:
+        shutil.copyfile(self._tokenizer_file, folder / "tokenizer.json")
+        pieces = {"ids": torch.ones(2, 9, dtype=torch.int64), "mask": torch.ones(2, 9)}
+        export(self.encoder, pieces, folder / "encoder.onnx", quantise=True)
+        pair = {"vectors": torch.ones(2, 9, _WIDTH), "features": torch.ones(2, 9, len(Feature))}
+        export(self.reader, pair, folder / "reader.onnx", quantise=False)
+
+
+def _cases(examples: list[Example], tags: Floats) -> list[list[_Case]]:
+    groups, first = [], 0
+    for example in examples:
+        if example.tags is None:
+            statements = cut(example.words, tags[first : first + len(example.words)])
+            groups.append([_Case(Heard(statement, first), [], elsewhere=example.loose) for statement in statements])
+        else:
+            groups.append([_Case(Heard(said, first), charted, traps) for said, charted, traps in example.marked])
+        first += len(example.words)
+    return groups
+
+
+def _place_loose_labels(groups: list[list[_Case]], deck: Deck, scores: Floats) -> None:
+    index, first = answers.target_index(deck), 0
+    for group in groups:
+        for label in group[0].elsewhere if group else ():
+            target = answers.target_of(label, index)
+            if target is not None:
+                row = deck.cards[deck.target_card[target]].row
+                at = answers.place(label, row, [case.heard for case in group], scores[first : first + len(group), target])
+                if at is not None:
+                    group[at].charted = [*group[at].charted, label]
+        first += len(group)
+
+
+def _retrieval_loss(cases: list[_Case], deck: Deck, scores: Tensor) -> Tensor:
+    """Each right target against all the wrong ones, so that a statement's several targets do not compete."""
+    index = answers.target_index(deck)
+    right = np.zeros(scores.shape, dtype=bool)
+    for line, case in enumerate(cases):
+        targets = (answers.target_of(label, index) for label in (*case.charted, *case.traps))
+        right[line, [target for target in targets if target is not None]] = True
+    chosen = torch.from_numpy(right)
+    wrong = torch.logsumexp(scores.masked_fill(chosen, -1e4), 1, keepdim=True)
+    return functional.softplus(wrong - scores)[chosen].sum() / max(int(right.sum()), 1)
+
+
+def _tag_loss(tags: Tensor, truth: Tensor) -> Tensor:
+    standing = functional.cross_entropy(tags[:, :OPENS], truth[:, :OPENS])
+    return standing + 4 * functional.binary_cross_entropy_with_logits(tags[:, OPENS:], truth[:, OPENS:])
+
+
+def train_networks(
+    wards: Sequence[Ward],
+    charted: Sequence[tuple[Flowsheet, list[LabelledChart]]],
+    folder: Path,
+    base: str,
+    steps: int,
+    seed: int,
+    report: Callable[[str], None],
+) -> None:
+    trainer = _Trainer(base, seed)
+    encoder = trainer.encoder
+    rates = [
+        (encoder.base.parameters(), 1.5e-4),
+        (encoder.project.parameters(), 3e-4),
+        (encoder.tag.parameters(), 3e-3),
+        (trainer.reader.parameters(), 1.5e-3),
+    ]
+    fit(list(rates), lessons(wards, charted, steps, Random(seed)), trainer.losses, steps, report)
+    trainer.save(folder)

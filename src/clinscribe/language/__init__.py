@@ -1,0 +1,1 @@
+"""Words, spoken numbers, units and times."""

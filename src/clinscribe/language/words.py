@@ -1,0 +1,58 @@
+"""Speech as a list of words that remember where they were said."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from clinscribe.language.numbers import read_spelled_numbers
+from clinscribe.language.vocabulary import abbreviations, table
+from clinscribe.language.word import Word
+
+_LETTERS = r"(?:[^\W\d_¼-¾][\u0300-\u036f]*)+"
+_TOKEN = re.compile(
+    rf"""(?P<clock>\d{{1,2}}:\d\d(?!\d))
+       | (?P<grouped>[1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d+)?(?!\d))
+       | (?P<number>\d+\.\d+ | \d+,\d(?![\d,/]) | (?<![\w.])\.\d+ | \d+)
+       | (?P<word>{_LETTERS}(?:['’](?:s|t|d|m|ll|ve|re|clock)\b)?)
+       | \.{{2,}} | \S""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LETTERS_THEN_DIGITS = re.compile(r"[a-z]{1,8}\d[a-z\d]{0,4}\b", re.IGNORECASE)
+_SIGNS = {"’": "'", "–": "-", "−": "-", "—": ",", "…": "...", "º": "°", "”": '"', "℃": "c", "℉": "f"}
+_FRACTION_SIGNS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
+_LONGEST_NUMBER = 15
+
+
+def split_words(text: str, turn: int = 0) -> list[Word]:
+    """Lower-case words, numbers and punctuation, without fillers. Spelled numbers become digits."""
+    fillers = table("words")["fillers"]
+    words: list[Word] = []
+    after_filler = False
+    for word in _tokens(text, turn):
+        if word.text in fillers or (after_filler and word.text in (",", "...")):
+            after_filler = True
+        else:
+            after_filler = False
+            words.append(word)
+    return read_spelled_numbers(words)
+
+
+def _tokens(text: str, turn: int) -> Iterator[Word]:
+    position = 0
+    while match := _TOKEN.search(text, position):
+        start, position = match.span()
+        said, number = match[0], None
+        if match.lastgroup == "word":
+            mixed = _LETTERS_THEN_DIGITS.match(text, start)
+            if mixed and mixed[0].lower() in abbreviations():
+                said, position = mixed[0], mixed.end()
+        elif match.lastgroup in ("grouped", "number") and len(said) <= _LONGEST_NUMBER:
+            said = said.replace(",", "" if match.lastgroup == "grouped" else ".")
+            number = float(said)
+        elif said in _FRACTION_SIGNS:
+            number = _FRACTION_SIGNS[said]
+        elif unicodedata.category(said[0]) in ("Cf", "Cc"):
+            continue
+        said = _SIGNS.get(said) or unicodedata.normalize("NFKC", said).lower().replace("’", "'").strip()
+        if said:
+            yield Word(said, turn, start, position, number)

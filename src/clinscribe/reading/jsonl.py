@@ -1,0 +1,86 @@
+"""JSON Lines: a transcript on each line. A JSON list, or one indented object, reads the same."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from clinscribe.errors import InputError
+from clinscribe.reading.decoding import parse_json
+from clinscribe.transcript import Transcript, Turn
+
+Record = dict[str, Any]
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
+
+
+def records(text: str) -> Iterator[tuple[str, Record | InputError]]:
+    """Each record with its place in the file. A bad one is yielded as its error, so that the rest are still read."""
+    # Not splitlines(): JSON strings may hold characters that it would take for line ends.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    is_indented = next(filter(None, map(str.strip, lines)), "") in ("{", "[", "[{")
+    whole = _parse(text)
+    if isinstance(whole, list):
+        yield from ((f"item {number}", _checked(item)) for number, item in enumerate(whole, 1))
+    elif is_indented or (isinstance(whole, dict) and "\n" in text.strip()):
+        yield "item 1", _checked(whole)
+    else:
+        yield from ((f"line {number}", _checked(_parse(line))) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def _parse(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except InputError as error:
+        return error
+
+
+def _checked(value: Any) -> Record | InputError:
+    if isinstance(value, dict):
+        return {key.strip().lower(): item for key, item in value.items()}
+    return value if isinstance(value, InputError) else InputError("This is not a JSON object. Give one for each line.")
+
+
+def record_id(record: Record, default: str) -> str:
+    return _optional_text(record, "id") or default
+
+
+def transcript_of(record: Record, id: str) -> Transcript:
+    body, words = record.get("transcript"), record.get("words")
+    if isinstance(body, str):
+        transcript = Transcript.parse(body, id)
+    elif isinstance(body, list):
+        transcript = Transcript(tuple(_turn(entry, position) for position, entry in enumerate(body, 1)), id)
+    elif isinstance(words, list) and all(isinstance(word, str) for word in words):
+        transcript = Transcript((Turn(1, " ".join(words)),), id)
+    else:
+        raise InputError("It has no transcript. Give `transcript` as text or a list of turns, or give `words`.")
+    patient, encounter, at = (_optional_text(record, key) for key in ("patient", "encounter", "at"))
+    return replace(transcript, patient=patient, encounter=encounter, at=parse_time(at) if at else None)
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError("`at` is not an ISO 8601 time. Write it like 2027-01-31T14:30.") from None
+
+
+def _optional_text(record: Record, key: str) -> str | None:
+    value = record.get(key)
+    if value is not None and not isinstance(value, str | int):
+        raise InputError(f"`{key}` is not text. Put it in quotes.")
+    return None if value is None else str(value)
+
+
+def _turn(entry: Any, position: int) -> Turn:
+    fields = _checked(entry)
+    if isinstance(fields, InputError) or not isinstance(fields.get("transcript"), str):
+        raise InputError(f"Turn {position} has no text. Give each turn as {{turn_id, speaker, transcript}}.")
+    number = (_optional_text(fields, "turn_id") or str(position)).strip()
+    if not number.isdecimal() or len(number) > 18:
+        raise InputError(f"Turn {position} has a turn_id that is not a whole number. Number the turns.")
+    return Turn(int(number), fields["transcript"], _optional_text(fields, "speaker"))

@@ -1,0 +1,88 @@
+"""A model is a folder: a tokenizer, ONNX graphs, and `model.json` with their checksums."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from clinscribe.errors import ModelError
+from clinscribe.runtime.pieces import Floats, Piecer
+from clinscribe.transcript import Engine
+
+SHIPPED = Path(__file__).parents[1] / "models"
+FORMAT = 1
+
+_REMEDY = "Give --model a folder made by `clinscribe train`, or reinstall clinscribe to restore the bundled model."
+
+
+class Model:
+    def __init__(self, task: str, folder: str | Path | None = None) -> None:
+        self.folder = Path(folder) if folder else SHIPPED / task
+        try:
+            self.settings: dict[str, Any] = json.loads((self.folder / "model.json").read_bytes())
+            kind = (self.settings["task"], self.settings["format"])
+            self.engine = Engine(self.settings["name"], self.settings["version"])
+            if kind != (task, FORMAT):
+                raise ModelError(f"The model in {self.folder} is not a {task} model of format {FORMAT}. {_REMEDY}")
+            damaged = [name for name, digest in self.settings["files"].items() if checksum(self.folder / name) != digest]
+        except OSError as error:
+            raise ModelError(f"No {task} model: {error.filename} is missing or unreadable. {_REMEDY}") from None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            damaged = ["model.json"]
+        if damaged:
+            raise ModelError(f"The model file {self.folder / damaged[0]} is damaged. {_REMEDY}")
+        self._piecer = Piecer(self.folder / "tokenizer.json")
+        options = _session_options()
+        self._graphs = {
+            Path(name).stem: onnxruntime.InferenceSession(self.folder / name, options, ["CPUExecutionProvider"])
+            for name in self.settings["files"]
+            if name.endswith(".onnx")
+        }
+
+    def run(self, graph: str, **inputs: np.ndarray) -> Floats:
+        return self._graphs[graph].run(None, inputs)[0]
+
+    def encode(self, texts: Sequence[Sequence[str]]) -> Floats:
+        """The encoder's output for every word of every text, in order.
+
+        Quantisation takes its scale from the batch, so never pass two patients' words in one call.
+        """
+        result = np.zeros((0, 0), dtype=np.float32)
+        for batch in self._piecer.batches(texts):
+            pieces = self.run("encoder", ids=batch.ids, mask=batch.mask)
+            if not result.size:
+                result = np.zeros((sum(map(len, texts)), pieces.shape[-1]), dtype=np.float32)
+            shares = pieces.reshape(-1, pieces.shape[-1])[batch.source] * batch.share[:, None]
+            starts = np.flatnonzero(np.diff(batch.word, prepend=-1))
+            np.add.at(result, batch.word[starts], np.add.reduceat(shares, starts))
+        return result
+
+
+def _session_options() -> Any:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    # Each graph has its own threads, and idle ones that spin would take the cores from the graph at work.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if hasattr(os, "sched_getaffinity"):
+        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), 8)
+    return options
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_settings(folder: Path, task: str, settings: dict[str, Any]) -> None:
+    """The version is a digest of the whole model, so that a result names exactly what made it."""
+    files = {path.name: checksum(path) for path in (folder / "tokenizer.json", *sorted(folder.glob("*.onnx")))}
+    content = {"task": task, "format": FORMAT, "files": files, **settings}
+    version = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+    header = {"name": f"clinscribe-{task}", "version": version}
+    (folder / "model.json").write_text(json.dumps(header | content, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,94 @@
+"""Words as the encoder's word pieces, and its outputs as words again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from clinscribe.language.vocabulary import spell_out
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+WINDOW = 160
+_MARGIN = 24
+_MAX_PIECES_IN_A_WORD = 10
+_BATCH_PIECES = 640
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Windows padded to one length. Piece `source[i]` of the flattened batch is a part of word `word[i]`."""
+
+    ids: Ints
+    mask: Floats
+    source: Ints
+    word: Ints
+    share: Floats
+
+
+@dataclass(frozen=True)
+class _Window:
+    ids: list[int]
+    first_kept: int
+    owners: list[int]
+
+
+class Piecer:
+    def __init__(self, tokenizer_file: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._open, self._close, self._unknown = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]"))
+        self._pieces = lru_cache(maxsize=50_000)(self._split)
+
+    def _split(self, word: str) -> list[int]:
+        ids = self._tokenizer.encode(spell_out(word), add_special_tokens=False).ids
+        return ids[:_MAX_PIECES_IN_A_WORD] or [self._unknown]
+
+    def batches(self, texts: Sequence[Sequence[str]]) -> Iterator[Batch]:
+        """Words are numbered through all the texts. Windows of like length go together, to save padding."""
+        windows: list[_Window] = []
+        sizes: list[int] = []
+        for text in texts:
+            pieces = [self._pieces(word) for word in text]
+            owners = [index for index, word in enumerate(pieces, len(sizes)) for _ in word]
+            windows += self._windows([id for word in pieces for id in word], owners)
+            sizes += map(len, pieces)
+        shares = 1 / np.array(sizes, dtype=np.float32)
+        group: list[_Window] = []
+        for window in sorted(windows, key=lambda window: -len(window.ids)):
+            width = len(group[0].ids) if group else 0
+            if group and (width * (len(group) + 1) > _BATCH_PIECES or len(window.ids) < 0.8 * width):
+                yield _pad(group, shares)
+                group = []
+            group.append(window)
+        if group:
+            yield _pad(group, shares)
+
+    def _windows(self, ids: list[int], owners: list[int]) -> Iterator[_Window]:
+        """Each piece is read from exactly one window, where it has context on both sides."""
+        count = max(1, -(-(len(ids) - 2 * _MARGIN) // (WINDOW - 2 * _MARGIN)))
+        inner = len(ids) - 2 * _MARGIN
+        edges = [0, *(_MARGIN + inner * step // count for step in range(1, count)), len(ids)]
+        for start, end in zip(edges, edges[1:], strict=False):
+            first = max(0, start - _MARGIN)
+            yield _Window([self._open, *ids[first : end + _MARGIN], self._close], start - first + 1, owners[start:end])
+
+
+def _pad(windows: list[_Window], shares: Floats) -> Batch:
+    width = len(windows[0].ids)
+    ids = np.zeros((len(windows), width), dtype=np.int64)
+    mask = np.zeros(ids.shape, dtype=np.float32)
+    source: list[int] = []
+    for line, window in enumerate(windows):
+        ids[line, : len(window.ids)] = window.ids
+        mask[line, : len(window.ids)] = 1
+        first = line * width + window.first_kept
+        source += range(first, first + len(window.owners))
+    word = np.array([owner for window in windows for owner in window.owners], dtype=np.int64)
+    return Batch(ids, mask, np.array(source, dtype=np.int64), word, shares[word])

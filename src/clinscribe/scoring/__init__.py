@@ -1,0 +1,1 @@
+"""Overlap counts and intervals that every task's scorer shares."""

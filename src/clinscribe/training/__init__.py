@@ -1,0 +1,1 @@
+"""The training loop, the networks and their export. Needs the `train` extra."""

@@ -1,0 +1,39 @@
+"""From PyTorch to the ONNX files that extraction runs."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+
+def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, quantise: bool) -> None:
+    """Every input's first two axes, batch and length, stay free."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            free = {0: torch.export.Dim("batch"), 1: torch.export.Dim("length", max=512)}
+            program = torch.onnx.export(
+                network.eval(), kwargs=inputs, dynamic_shapes=dict.fromkeys(inputs, free), dynamo=True, verbose=False
+            )
+            assert program is not None
+            model = program.model_proto
+            _strip_notes(model)
+            onnx.save(model, path)
+            if quantise:
+                # Seven bits for each weight: without VNNI, processors overflow on eight.
+                quantize_dynamic(path, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _strip_notes(model: onnx.ModelProto) -> None:
+    """The exporter records stack traces, which hold the trainer's own file paths."""
+    graph = model.graph
+    graph.ClearField("value_info")
+    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")

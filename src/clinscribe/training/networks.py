@@ -1,0 +1,86 @@
+"""The networks: a pretrained encoder with a tagging head, and a small reader that compares two texts."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from clinscribe.runtime.pieces import Batch
+
+_FAR = 1e4
+
+
+class Encoder(nn.Module):
+    def __init__(self, base: nn.Module, base_width: int, width: int, tag_count: int) -> None:
+        super().__init__()
+        self.base = base
+        self.project = nn.Linear(base_width, width, bias=False)
+        # An orthogonal start keeps the base model's sense of which words are alike.
+        nn.init.orthogonal_(self.project.weight)
+        self.tag = nn.Linear(base_width, tag_count)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """For each piece, its vector followed by its tags."""
+        bias = (mask[:, None, None, :] - 1) * _FAR
+        hidden = self.base(input_ids=ids, attention_mask=bias).last_hidden_state
+        return torch.cat([self.project(hidden), self.tag(hidden)], -1)
+
+    def words(self, batches: list[Batch], count: int) -> Tensor:
+        result = torch.zeros(count, self.project.out_features + self.tag.out_features)
+        for batch in batches:
+            pieces = self(torch.from_numpy(batch.ids), torch.from_numpy(batch.mask)).flatten(0, 1)
+            shares = pieces[batch.source] * torch.from_numpy(batch.share)[:, None]
+            result = result.index_add(0, torch.from_numpy(batch.word), shares)
+        return result
+
+
+class Reader(nn.Module):
+    """Scores every position of a pair. Its first four features are: before, inside, after, and the head."""
+
+    def __init__(self, vector_width: int, feature_count: int, output_count: int, width: int = 128) -> None:
+        super().__init__()
+        self.vectors = nn.Linear(2 * vector_width, width)
+        self.features = nn.Linear(feature_count + 2, width)
+        nn.init.normal_(self.features.weight, std=0.4)
+        self.layers = nn.ModuleList(_Layer(width) for _ in range(3))
+        self.norm = nn.LayerNorm(width)
+        self.own, self.head = nn.Linear(width, width), nn.Linear(width, width, bias=False)
+        self.out = nn.Linear(width, output_count)
+        nn.init.constant_(self.out.bias, -2)
+
+    def forward(self, vectors: Tensor, features: Tensor) -> Tensor:
+        present = features.abs().sum(-1).clamp(max=1)
+        spoken, inside, head = features[..., :3].sum(-1), features[..., 1], features[..., 3]
+        written = present - spoken
+        unit = functional.normalize(vectors, dim=-1)
+        likeness = unit @ unit.transpose(1, 2)
+
+        # Each position is shown the closest thing on the other side, so that matching need not be learned anew.
+        across = spoken[:, :, None] * written[:, None, :] + written[:, :, None] * inside[:, None, :]
+        attention = torch.softmax(10 * likeness + (across - 1) * _FAR, -1)
+        closest = (attention * likeness).sum(-1, keepdim=True)
+        gist = functional.normalize(inside[:, None, :] @ vectors, dim=-1)
+        to_gist = (unit * gist).sum(-1, keepdim=True)
+        scale = unit.shape[-1] ** 0.5
+        compared = torch.cat([unit * scale, unit * (attention @ unit) * scale**2 / 2], -1)
+        hidden = self.vectors(functional.dropout(compared, 0.1, self.training))
+        hidden = hidden + self.features(torch.cat([features, 3 * closest, 3 * to_gist], -1))
+
+        bias = (present[:, None, None, :] - 1) * _FAR
+        for layer in self.layers:
+            hidden = layer(hidden, bias)
+        hidden = self.norm(hidden)
+        return self.out(functional.gelu(self.own(hidden) + self.head(head[:, None, :] @ hidden)))
+
+
+class _Layer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.before_attention, self.before_feed = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.mix, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.feed = nn.Sequential(nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width))
+
+    def forward(self, hidden: Tensor, bias: Tensor) -> Tensor:
+        query, key, value = self.mix(self.before_attention(hidden)).unflatten(-1, (3, 4, -1)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(query, key, value, bias)
+        hidden = hidden + self.merge(attended.transpose(1, 2).flatten(2))
+        return hidden + self.feed(self.before_feed(hidden))
