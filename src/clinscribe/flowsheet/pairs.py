@@ -14,7 +14,7 @@ from clinscribe.flowsheet.sheet import ValueType
 from clinscribe.flowsheet.statements import Statement
 from clinscribe.language.amounts import Amount
 from clinscribe.language.units import convert
-from clinscribe.language.vocabulary import stems
+from clinscribe.language.vocabulary import stems, table
 from clinscribe.runtime.pieces import Floats, Ints
 
 # Numbers that speech can give without saying them: "denies pain", "had a bowel movement", "ate everything".
@@ -23,7 +23,9 @@ IMPLIED = (0.0, 1.0, 100.0)
 OUTPUT_COUNT = 1 + len(IMPLIED)
 
 _WORDS_BEFORE, _WORDS_AFTER = 7, 3
+_WORDS_OF_TOPIC = 30
 _BATCH_POSITIONS = 1200
+_SLASHES = ("/", "over", "on", "of")
 
 
 class Feature(IntEnum):
@@ -60,6 +62,22 @@ class Feature(IntEnum):
     BOTH_SIDES = auto()
     SIDE_FITS_NEARBY = auto()
     SIDE_CLASHES_NEARBY = auto()
+    SAID_EARLIER = auto()
+    NEGATIVE = auto()
+    AFTER_NEGATION = auto()
+    BOTH_NEGATIVE = auto()
+    HAS_NEGATION = auto()
+    CLOCK = auto()
+    ABOVE_SLASH = auto()
+    BELOW_SLASH = auto()
+    AFTER_NAME = auto()
+    BEFORE_NAME = auto()
+    ONLY_AMOUNT = auto()
+
+
+@lru_cache(maxsize=1)
+def _negations() -> frozenset[str]:
+    return frozenset(table("words")["negations"])
 
 
 class Heard:
@@ -74,6 +92,7 @@ class Heard:
         self.word_stems = [stems(word) for word in said]
         self.stems, self.stems_nearby = stems_of(said[self.inside]), stems_of(said)
         self.sides, self.sides_nearby = sides_of(said[self.inside]), sides_of(said[: self.inside.start])
+        self.stems_earlier = stems_of(w.text for w in statement.dictation[max(0, start - _WORDS_OF_TOPIC) : start])
         self.numbers = {amount.value for amount in statement.amounts}
         self.index = np.arange(len(said)) + self.first + first_word
 
@@ -83,8 +102,28 @@ class Heard:
         features[self.inside.stop :, Feature.AFTER] = 1
         features[:, Feature.NEAR_START] = 2 / (2 + abs(np.arange(len(said)) - self.inside.start))
         features[:, Feature.NEAR_END] = 2 / (2 + abs(np.arange(len(said)) - self.inside.stop + 1))
+        features[[index - self.first for index in statement.clock], Feature.CLOCK] = 1
+
+        reach = 0.0
+        negated: set[str] = set()
+        for at, word in enumerate(said):
+            reach = 0 if word in (".", "but") or at == self.inside.start and reach < 0.7 else reach
+            features[at, Feature.AFTER_NEGATION] = reach
+            if reach > 0.4 and self.inside.start <= at < self.inside.stop:
+                negated |= self.word_stems[at]
+            features[at, Feature.NEGATIVE] = word in _negations()
+            reach = 1 if word in _negations() else 0.8 * reach
+        self.negated = negated
+        self.has_negation = not _negations().isdisjoint(said[self.inside])
+
+        for amount, following in zip(statement.amounts, statement.amounts[1:], strict=False):
+            between = [word.text for word in statement.dictation[amount.end : following.start] if word.text != "out"]
+            if len(between) == 1 and between[0] in _SLASHES and not following.unit or between in (["/"], ["over"]):
+                features[self.position(amount), Feature.ABOVE_SLASH] = 1
+                features[self.position(following), Feature.BELOW_SLASH] = 1
         for amount in statement.amounts:
             at = self.position(amount)
+            features[at, Feature.ONLY_AMOUNT] = len(statement.amounts) == 1
             features[at, Feature.AMOUNT] = 1
             features[at, Feature.SIZE] = min(math.log10(1 + abs(amount.value)), 4) / 2
             features[at, Feature.FRACTIONAL] = amount.value % 1 != 0
@@ -153,18 +192,21 @@ def _describe(pair: Pair, features: Floats) -> None:
     features[first_option:, Feature.OPTION] = 1
     features[:, Feature[card.row.value_type]] = 1
 
+    naming = [at for at, word in enumerate(heard.word_stems) if word & card.name.stems]
+    features[naming, Feature.IN_NAME] = 1
     for at, word in enumerate(heard.word_stems):
-        if word & card.name.stems:
-            features[at, Feature.IN_NAME] = 1
         if word & option_stems:
             features[at, Feature.IN_OPTIONS] = 1
     wanted = card.row.measured_in if card.row.value_type == ValueType.NUMERIC else None
     for amount in heard.statement.amounts:
+        at = heard.position(amount)
+        features[at, Feature.AFTER_NAME] = max((2 / (1 + at - word) for word in naming if word < at), default=0)
+        features[at, Feature.BEFORE_NAME] = max((2 / (1 + word - at) for word in naming if word > at), default=0)
         if wanted and amount.unit:
             fits = convert(amount.value, amount.unit, wanted) is not None
-            features[heard.position(amount), Feature.UNIT_FITS if fits else Feature.UNIT_CLASHES] = 1
+            features[at, Feature.UNIT_FITS if fits else Feature.UNIT_CLASHES] = 1
         if any(amount.value in phrase(option).numbers for option in card.options):
-            features[heard.position(amount), Feature.IN_OPTIONS] = 1
+            features[at, Feature.IN_OPTIONS] = 1
 
     _compare(heard, card.name, features[name])
     for at, name_word in enumerate(card.name_words, name + 1):
@@ -187,10 +229,17 @@ def _compare_stems(heard: Heard, written: frozenset[str], features: Floats) -> N
         features[Feature.SAID] = len(written & heard.stems) / len(written)
         features[Feature.SAID_NEARBY] = len(nearby) / len(written)
         features[Feature.ALL_SAID] = written <= heard.stems
+        features[Feature.AFTER_NEGATION] = not written.isdisjoint(heard.negated)
+    if earlier := written & heard.stems_earlier:
+        features[Feature.SAID_EARLIER] = len(earlier) / len(written)
 
 
 def _compare(heard: Heard, written: Phrase, features: Floats) -> None:
     _compare_stems(heard, written.stems, features)
+    features[Feature.HAS_NEGATION] = heard.has_negation
+    if not _negations().isdisjoint(written.words):
+        features[Feature.NEGATIVE] = 1
+        features[Feature.BOTH_NEGATIVE] = heard.has_negation
     if written.numbers and heard.numbers:
         shared = len(written.numbers & heard.numbers) / len(written.numbers)
         features[Feature.NUMBER_FITS] = shared

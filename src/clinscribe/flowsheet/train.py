@@ -45,17 +45,17 @@ class _Trainer:
         self._noise = np.random.default_rng(seed)
         model, self._tokenizer_file = load_base(base)
         self._piecer = Piecer(self._tokenizer_file)
-        self.encoder = Encoder(model, model.config.hidden_size, _WIDTH, TAG_COUNT).train()
+        self.encoder = Encoder(model, _WIDTH, TAG_COUNT).train()
         self.reader = Reader(_WIDTH, len(Feature), OUTPUT_COUNT).train()
 
-    def _encode(self, texts: Sequence[Sequence[str]]) -> Tensor:
-        return self.encoder.words(list(self._piecer.batches(texts)), sum(map(len, texts)))
+    def _encode(self, texts: Sequence[Sequence[str]], learning_share: float = 1) -> Tensor:
+        return self.encoder.words(list(self._piecer.batches(texts)), sum(map(len, texts)), learning_share)
 
     def losses(self, lesson: Lesson) -> dict[str, Tensor]:
         deck = Deck(lesson.rows)
         members = torch.from_numpy(deck.slot_words)
         offsets = torch.from_numpy(deck.slot_starts[:-1])
-        slots = functional.embedding_bag(members, self._encode(deck.texts)[:, :_WIDTH], offsets, mode="mean")
+        slots = functional.embedding_bag(members, self._encode(deck.texts, 0.5)[:, :_WIDTH], offsets, mode="mean")
         encoded = self._encode([[word.text for word in example.words] for example in lesson.examples])
         words, tags = encoded[:, :_WIDTH], encoded[:, _WIDTH:]
 
@@ -162,10 +162,12 @@ def train_networks(
     trainer = _Trainer(base, seed)
     encoder = trainer.encoder
     rates = [
-        (encoder.base.parameters(), 1.5e-4),
+        (encoder.base.parameters(), 2e-4),
         (encoder.project.parameters(), 3e-4),
-        (encoder.tag.parameters(), 3e-3),
+        (encoder.tagger.parameters(), 1e-3),
         (trainer.reader.parameters(), 1.5e-3),
     ]
-    fit(list(rates), lessons(wards, charted, steps, Random(seed)), trainer.losses, steps, report)
+    reader = trainer.reader
+    matrices = [p for part in (reader.vectors, reader.layers, reader.own, reader.head) for p in part.parameters() if p.ndim == 2]
+    fit(list(rates), lessons(wards, charted, steps, Random(seed)), trainer.losses, steps, report, matrices)
     trainer.save(folder)

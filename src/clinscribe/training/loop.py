@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import torch
@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 T = TypeVar("T")
 
-_WARM_UP = 0.05
+_WARM_UP, _COOL_DOWN = 0.03, 0.8
+_MUON_RATE = 2e-3
 _REPORT_EVERY = 50
 
 
@@ -20,15 +21,20 @@ def fit(
     losses: Callable[[T], dict[str, Tensor]],
     steps: int,
     report: Callable[[str], None],
+    new_matrices: Sequence[nn.Parameter] = (),
 ) -> None:
-    """`rates` gives each group of parameters its peak learning rate."""
-    groups = [([p for p in parameters if p.requires_grad], rate) for parameters, rate in rates]
+    """`rates` gives each group of parameters its peak learning rate. `new_matrices` are trained by Muon instead."""
+    new = set(map(id, new_matrices))
+    groups = [([p for p in parameters if p.requires_grad and id(p) not in new], rate) for parameters, rate in rates]
     optimizer = torch.optim.AdamW(
         [{"params": parameters, "lr": rate} for parameters, rate in groups], betas=(0.9, 0.98), fused=True
     )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (_WARM_UP * steps + 1), 1 - step / steps)
-    )
+
+    def pace(step: int) -> float:
+        return min((step + 1) / (_WARM_UP * steps + 1), 1, (1 - step / steps) / _COOL_DOWN)
+
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, pace)
+    momenta = [torch.zeros_like(matrix) for matrix in new_matrices]
     recent = defaultdict(list)
     started = time.monotonic()
     for step, batch in enumerate(batches, 1):
@@ -37,6 +43,8 @@ def fit(
         nn.utils.clip_grad_norm_([p for parameters, _ in groups for p in parameters], 1.0)
         optimizer.step()
         optimizer.zero_grad()
+        for matrix, momentum in zip(new_matrices, momenta, strict=True):
+            _muon_step(matrix, momentum, _MUON_RATE * pace(step - 1))
         schedule.step()
         for name, loss in parts.items():
             recent[name].append(loss.item())
@@ -45,3 +53,19 @@ def fit(
             minutes_left = (time.monotonic() - started) / step * (steps - step) / 60
             report(f"Step {step} of {steps}: {means}; {minutes_left:.0f} min left")
             recent.clear()
+
+
+@torch.no_grad()
+def _muon_step(matrix: nn.Parameter, momentum: Tensor, rate: float) -> None:
+    """PyTorch's own Muon works in bfloat16, which many processors only emulate, very slowly."""
+    if matrix.grad is None:
+        return
+    momentum.mul_(0.9).add_(matrix.grad)
+    update = matrix.grad + 0.9 * momentum
+    is_tall = update.shape[0] > update.shape[1]
+    update = (update.T if is_tall else update) / (update.norm() + 1e-9)
+    for _ in range(5):  # Newton-Schulz: moves every singular value towards 1
+        gram = update @ update.T
+        update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
+    matrix.mul_(1 - 0.1 * rate).sub_(update.T if is_tall else update, alpha=rate * 0.2 * max(matrix.shape) ** 0.5)
+    matrix.grad = None

@@ -1,5 +1,7 @@
 """The networks: a pretrained encoder with a tagging head, and a small reader that compares two texts."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,27 +12,53 @@ _FAR = 1e4
 
 
 class Encoder(nn.Module):
-    def __init__(self, base: nn.Module, base_width: int, width: int, tag_count: int) -> None:
+    def __init__(self, base: Any, width: int, tag_count: int) -> None:
         super().__init__()
         self.base = base
+        base_width = base.config.hidden_size
+        # A dictation changes subject every few words, so attention fades with distance, each head at its own rate.
+        self.slopes = nn.Buffer(torch.logspace(-0.6, -1.7, base.config.num_attention_heads))
         self.project = nn.Linear(base_width, width, bias=False)
         # An orthogonal start keeps the base model's sense of which words are alike.
         nn.init.orthogonal_(self.project.weight)
-        self.tag = nn.Linear(base_width, tag_count)
+        self.tagger = _Tagger(base_width, tag_count)
+        self.output_width = width + tag_count
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """For each piece, its vector followed by its tags."""
-        bias = (mask[:, None, None, :] - 1) * _FAR
+        bias = (mask[:, None, None, :] - 1) * _FAR - self.slopes[:, None, None] * _ahead(mask).abs()
         hidden = self.base(input_ids=ids, attention_mask=bias).last_hidden_state
-        return torch.cat([self.project(hidden), self.tag(hidden)], -1)
+        pieces = self.base.get_input_embeddings()(ids)
+        return torch.cat([self.project(hidden + 2 * pieces), self.tagger(hidden, pieces, mask)], -1)
 
-    def words(self, batches: list[Batch], count: int) -> Tensor:
-        result = torch.zeros(count, self.project.out_features + self.tag.out_features)
+    def words(self, batches: list[Batch], count: int, learning_share: float = 1) -> Tensor:
+        """Only that share of the batches, drawn at random, pays for a backward pass."""
+        result = torch.zeros(count, self.output_width)
         for batch in batches:
-            pieces = self(torch.from_numpy(batch.ids), torch.from_numpy(batch.mask)).flatten(0, 1)
+            with torch.set_grad_enabled(bool(torch.rand(()) < learning_share)):
+                pieces = self(torch.from_numpy(batch.ids), torch.from_numpy(batch.mask)).flatten(0, 1)
+            pieces = pieces.detach() + (pieces - pieces.detach()) / learning_share
             shares = pieces[batch.source] * torch.from_numpy(batch.share)[:, None]
             result = result.index_add(0, torch.from_numpy(batch.word), shares)
         return result
+
+
+class _Tagger(nn.Module):
+    """A sentence encoder blurs word order, so the tagger also looks at its neighbours and at the bare pieces."""
+
+    def __init__(self, base_width: int, tag_count: int, width: int = 128) -> None:
+        super().__init__()
+        self.in_context, self.bare = nn.Linear(base_width, width), nn.Linear(base_width, width)
+        self.near = nn.Conv1d(width, width, 5, padding=2)
+        self.far = nn.Conv1d(width, width, 5, padding=4, dilation=2)
+        self.out = nn.Linear(width, tag_count)
+
+    def forward(self, hidden: Tensor, pieces: Tensor, mask: Tensor) -> Tensor:
+        mixed = self.in_context(hidden) + self.bare(10 * pieces)
+        mixed = functional.dropout(mixed, 0.1, self.training).transpose(1, 2)
+        for neighbours in (self.near, self.far):
+            mixed = mixed + functional.relu(neighbours(mixed * mask[:, None, :]))
+        return self.out(mixed.transpose(1, 2))
 
 
 class Reader(nn.Module):
@@ -66,10 +94,22 @@ class Reader(nn.Module):
         hidden = hidden + self.features(torch.cat([features, 3 * closest, 3 * to_gist], -1))
 
         bias = (present[:, None, None, :] - 1) * _FAR
-        for layer in self.layers:
-            hidden = layer(hidden, bias)
+        for depth, layer in enumerate(self.layers):
+            hidden = layer(hidden, bias if depth else bias + _word_order(present))
         hidden = self.norm(hidden)
         return self.out(functional.gelu(self.own(hidden) + self.head(head[:, None, :] @ hidden)))
+
+
+def _ahead(mask: Tensor) -> Tensor:
+    """How far each position lies ahead of each other."""
+    places = torch.ones_like(mask[0]).cumsum(0)
+    return places[None, :] - places[:, None]
+
+
+def _word_order(present: Tensor) -> Tensor:
+    """Points three heads of the first layer at the word before, the few before, and the few after."""
+    ahead = _ahead(present)
+    return -torch.stack([1.5 * (ahead + 1).abs(), 0.6 * (ahead + 3).abs(), 0.8 * (ahead - 1.5).abs(), 0 * ahead])
 
 
 class _Layer(nn.Module):
