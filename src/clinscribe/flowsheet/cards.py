@@ -150,6 +150,9 @@ class Deck:
             for stem, held in shares.items()
         }
 
+    def row_of(self, target: int) -> Row:
+        return self.cards[self.target_card[target]].row
+
     def overlap(self, said: frozenset[str]) -> Floats:
         """How much of each target's wording was said, from 0 to 1."""
         result = np.zeros(len(self.target_card), dtype=np.float32)

@@ -1,13 +1,14 @@
 """From judged candidates to a chart: which values stand, at what time, and in what unit."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.result import Observation, Value
-from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.sheet import ValueType
+from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.times import Clock, read_clock
 from clinscribe.language.vocabulary import table
@@ -80,27 +81,15 @@ def _clocks(reading: Reading, at: datetime | None) -> list[Clock | None]:
     return clocks
 
 
-def observations(
-    reading: Reading, findings: Iterable[Finding], units: Mapping[int, tuple[Row, str]]
-) -> tuple[Observation, ...]:
-    """In the order spoken. `units` gives the unit row and its option, by the id() of the finding that it serves."""
+def observations(reading: Reading, findings: Iterable[Finding], units: UnitChooser) -> tuple[Observation, ...]:
+    """In the order spoken. The members of a MULTI_SELECT become one observation."""
     groups: defaultdict[object, list[Finding]] = defaultdict(list)
-    for finding in sorted(findings, key=_place):
+    for position, finding in enumerate(sorted(findings, key=_place)):
         row = finding.best.row
-        groups[(row.id, finding.clock) if row.value_type == ValueType.MULTI_SELECT else id(finding)].append(finding)
-
-    result = []
-    for group in groups.values():
-        best = group[0].best
-        value: Value = int(best.value) if isinstance(best.value, float) and best.value.is_integer() else best.value
-        if best.row.value_type == ValueType.MULTI_SELECT:
-            value = sorted((str(finding.best.value) for finding in group), key=best.row.options.index)
-        unit_row, option = units.get(id(group[0]), (None, None))
-        spoken = str(best.unit) if best.unit else None
-        result.append(_observation(reading, group, best.row, value, best.row.written_unit or option or spoken))
-        if unit_row and option:
-            result.append(_observation(reading, group, unit_row, option, None))
-    return tuple(result)
+        groups[(row.id, finding.clock) if row.value_type == ValueType.MULTI_SELECT else position].append(finding)
+    return tuple(
+        _observation(reading, group, found) for group in groups.values() for found in units.fill(reading, group[0].best)
+    )
 
 
 def _place(finding: Finding) -> tuple[int, int, int]:
@@ -108,9 +97,12 @@ def _place(finding: Finding) -> tuple[int, int, int]:
     return min(source.statement for source in finding.sources), best.amount.head if best.amount else 0, best.target
 
 
-def _observation(reading: Reading, group: list[Finding], row: Row, value: Value, unit: str | None) -> Observation:
-    first = group[0]
-    flags = [*first.best.flags, *first.flags] if row is first.best.row else []
+def _observation(reading: Reading, group: list[Finding], found: Candidate) -> Observation:
+    first, row = group[0], found.row
+    value: Value = int(found.value) if isinstance(found.value, float) and found.value.is_integer() else found.value
+    if row.value_type == ValueType.MULTI_SELECT:
+        value = sorted((str(finding.best.value) for finding in group), key=row.options.index)
+    flags = [*found.flags, *first.flags]
     if first.clock and not first.clock.is_sure:
         flags.append("am_or_pm")
     if row.value_type == ValueType.NUMERIC and measure_of(row) == "blood_pressure":
@@ -121,9 +113,11 @@ def _observation(reading: Reading, group: list[Finding], row: Row, value: Value,
         name=row.name,
         value_type=row.value_type,
         value=value,
-        unit=unit,
+        unit=found.unit_label or row.written_unit or (str(found.unit) if found.unit else None),
         time=str(first.clock) if first.clock else None,
         confidence=round(min(finding.best.confidence for finding in group), 3),
         flags=tuple(flags),
-        evidence=tuple(quote for statement in said for quote in reading.dictation.evidence(statement.start, statement.end)),
+        evidence=tuple(
+            quote for statement in said for quote in reading.dictation.evidence(statement.start, statement.end)
+        ),
     )

@@ -39,7 +39,9 @@ class Candidate:
     name_features: Floats
     amount: Amount | None = None
     unit: Unit | None = None
+    unit_label: str | None = None
     flags: tuple[str, ...] = ()
+    row_vector: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
     retrieval: float = 0
     retrieval_gap: float = 0
     confidence: float = 0
@@ -71,6 +73,8 @@ class LocalEngine:
         key = (model.engine, self.deck.texts, self.deck.slot_starts.tolist())
         self._slots = cached("flowsheet", key, self._encode_slots)["slots"]
         self._targets = retrieval.target_vectors(self.deck, self._slots)
+        self._names = retrieval.unit_length(self._slots[[card.first_slot for card in self.deck.cards]])
+        self.width: int = self._slots.shape[1]
 
     def _encode_slots(self) -> dict[str, np.ndarray]:
         deck = self.deck
@@ -121,6 +125,7 @@ class LocalEngine:
                     if candidate.logit > _MIN_LOGIT or candidate.target in suggested[line]:
                         candidate.retrieval = float(scores[line, candidate.target])
                         candidate.retrieval_gap = candidate.retrieval - float(best[line])
+                        candidate.row_vector = self._names[self.deck.target_card[candidate.target]]
                         yield candidate
 
 

@@ -41,7 +41,9 @@ class Score:
 def score(gold: Iterable[LabelledChart], predicted: Iterable[LabelledChart | Chart], loose_text: bool = False) -> Score:
     """With `loose_text`, text is compared without case or punctuation. A missing prediction is all missed."""
     truths = _by_id(gold, "gold")
-    guesses = _by_id((LabelledChart.of(chart) if isinstance(chart, Chart) else chart for chart in predicted), "predicted")
+    guesses = _by_id(
+        (LabelledChart.of(chart) if isinstance(chart, Chart) else chart for chart in predicted), "predicted"
+    )
     if not truths:
         raise InputError("There are no gold charts. Give at least one.")
     if unknown := guesses.keys() - truths.keys():
@@ -53,7 +55,7 @@ def score(gold: Iterable[LabelledChart], predicted: Iterable[LabelledChart | Cha
     for id, truth in truths.items():
         guessed = guesses[id].entries if id in guesses else ()
         respelled = (e if e in guessed else Entry(e.row, _GOLD_SPELLINGS.get(e.value, e.value)) for e in truth.entries)
-        wanted, found = (Counter(_compared(e, loose_text) for e in entries) for entries in (respelled, guessed))
+        wanted, found = (Counter(map(loosely, entries) if loose_text else entries) for entries in (respelled, guessed))
         counts = []
         for entry in wanted | found:
             right = min(wanted[entry], found[entry])
@@ -75,8 +77,8 @@ def _by_id(charts: Iterable[LabelledChart], which: str) -> dict[str, LabelledCha
     return result
 
 
-def _compared(entry: Entry, loose_text: bool) -> Entry:
-    if not loose_text or not isinstance(entry.value, str):
+def loosely(entry: Entry) -> Entry:
+    if not isinstance(entry.value, str):
         return entry
     # A sign is not punctuation: "+2" and "-2" must stay apart, as must "< 3" and "> 3".
     return Entry(entry.row, " ".join(re.findall(r"[^\W_]+|[<>+≤≥]|(?<!\w)-(?=\d)", entry.value.casefold())))

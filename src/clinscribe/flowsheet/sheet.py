@@ -132,7 +132,9 @@ def _row(entry: Any, position: int) -> Row:
     value_type = ValueType(kind)
     notes = {key: text(key, fields[key]).strip() for key in ("unit", "group", "loinc", "ucum") if key in fields}
     options = texts("value_enum") if value_type.is_select else ()
-    return Row(id, name, value_type, options, range=_range(fields.get("range"), id), synonyms=texts("synonyms"), **notes)
+    return Row(
+        id, name, value_type, options, range=_range(fields.get("range"), id), synonyms=texts("synonyms"), **notes
+    )
 
 
 def _range(bounds: Any, id: str) -> tuple[float, float] | None:

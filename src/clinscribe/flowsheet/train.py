@@ -2,9 +2,10 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,16 +15,16 @@ from torch.nn import functional
 from clinscribe.flowsheet import answers, retrieval
 from clinscribe.flowsheet.cards import Deck
 from clinscribe.flowsheet.corpus import Label, Ward
-from clinscribe.flowsheet.gold import LabelledChart
 from clinscribe.flowsheet.lessons import Example, Lesson, lessons
+from clinscribe.flowsheet.material import Material, judged_cases
 from clinscribe.flowsheet.pairs import OUTPUT_COUNT, Feature, Heard, Pair, batch_pairs
-from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.statements import OPENS, TAG_COUNT, cut
+from clinscribe.runtime.model import SHIPPED, Model, write_settings
 from clinscribe.runtime.pieces import Floats, Piecer
-from clinscribe.training.base import load_base
+from clinscribe.training.base import DEFAULT_BASE, load_base
 from clinscribe.training.export import export
 from clinscribe.training.loop import fit
-from clinscribe.training.networks import Encoder, Reader
+from clinscribe.training.networks import Encoder, Judge, Reader
 
 _WIDTH = 192
 _RIVALS = 3
@@ -36,7 +37,7 @@ class _Case:
     heard: Heard
     charted: Sequence[Label]
     traps: Sequence[Label] = ()
-    elsewhere: Sequence[Label] = field(default=())
+    elsewhere: Sequence[Label] = ()
 
 
 class _Trainer:
@@ -91,7 +92,9 @@ class _Trainer:
         vectors = torch.cat([words, slots])
         total = torch.zeros(())
         for batch in batch_pairs(pairs, len(words)):
-            logits = self.reader(functional.embedding(torch.from_numpy(batch.index), vectors), torch.from_numpy(batch.features))
+            logits = self.reader(
+                functional.embedding(torch.from_numpy(batch.index), vectors), torch.from_numpy(batch.features)
+            )
             truth, weight = padded = np.zeros((2, *logits.shape), dtype=np.float32)
             for line, member in enumerate(batch.members):
                 padded[:, line, : len(pairs[member])] = truths[member]
@@ -126,8 +129,10 @@ def _place_loose_labels(groups: list[list[_Case]], deck: Deck, scores: Floats) -
         for label in group[0].elsewhere if group else ():
             target = answers.target_of(label, index)
             if target is not None:
-                row = deck.cards[deck.target_card[target]].row
-                at = answers.place(label, row, [case.heard for case in group], scores[first : first + len(group), target])
+                row = deck.row_of(target)
+                at = answers.place(
+                    label, row, [case.heard for case in group], scores[first : first + len(group), target]
+                )
                 if at is not None:
                     group[at].charted = [*group[at].charted, label]
         first += len(group)
@@ -150,24 +155,53 @@ def _tag_loss(tags: Tensor, truth: Tensor) -> Tensor:
     return standing + 4 * functional.binary_cross_entropy_with_logits(tags[:, OPENS:], truth[:, OPENS:])
 
 
-def train_networks(
-    wards: Sequence[Ward],
-    charted: Sequence[tuple[Flowsheet, list[LabelledChart]]],
+def train(
+    material: Material,
     folder: Path,
-    base: str,
-    steps: int,
-    seed: int,
-    report: Callable[[str], None],
+    base: str = DEFAULT_BASE,
+    steps: int = 3000,
+    seed: int = 0,
+    report: Callable[[str], None] = print,
 ) -> None:
     trainer = _Trainer(base, seed)
-    encoder = trainer.encoder
+    folder.mkdir(parents=True, exist_ok=True)
+    encoder, reader = trainer.encoder, trainer.reader
     rates = [
         (encoder.base.parameters(), 2e-4),
         (encoder.project.parameters(), 3e-4),
         (encoder.tagger.parameters(), 1e-3),
-        (trainer.reader.parameters(), 1.5e-3),
+        (reader.parameters(), 1.5e-3),
     ]
-    reader = trainer.reader
-    matrices = [p for part in (reader.vectors, reader.layers, reader.own, reader.head) for p in part.parameters() if p.ndim == 2]
-    fit(list(rates), lessons(wards, charted, steps, Random(seed)), trainer.losses, steps, report, matrices)
+    inner = (reader.vectors, reader.layers, reader.own, reader.head)
+    matrices = [parameter for part in inner for parameter in part.parameters() if parameter.ndim == 2]
+    batches = lessons(material.wards, material.charted, steps, Random(seed))
+    fit(rates, batches, trainer.losses, steps, report, matrices)
     trainer.save(folder)
+    finish(material.tuning, folder, {"base": Path(base).name, "steps": steps, "seed": seed}, report)
+
+
+def finish(tuning: Sequence[Ward], folder: Path, settings: dict[str, Any], report: Callable[[str], None]) -> None:
+    """Fits the judge to the exported networks, so that it is calibrated on what will really run."""
+    write_settings(folder, "flowsheet", settings)
+    if tuning:
+        report(f"Fitting the judge on {len(tuning)} tuning wards")
+        clues, right = map(torch.from_numpy, judged_cases(tuning, Model("flowsheet", folder)))
+        export(fit_judge(clues, right), {"clues": clues[:9].expand(2, -1, -1)}, folder / "judge.onnx", quantise=False)
+    else:
+        report("No tuning folder was given, so the bundled judge is used, and confidences may be off")
+        shutil.copyfile(SHIPPED / "flowsheet" / "judge.onnx", folder / "judge.onnx")
+    write_settings(folder, "flowsheet", settings)
+
+
+def fit_judge(clues: Tensor, right: Tensor, steps: int = 1500) -> Judge:
+    torch.manual_seed(0)
+    judge = Judge(clues).train()
+
+    def losses(chosen: Tensor) -> dict[str, Tensor]:
+        opinions = judge.opinions(clues[chosen])
+        wrongness = functional.binary_cross_entropy_with_logits(opinions, right[chosen, None].expand_as(opinions))
+        return {"judge": wrongness + 3e-5 * (judge.hidden.weight.square().sum() + judge.out.square().sum())}
+
+    batches = (torch.randint(len(clues), (512,)) for _ in range(steps))
+    fit([(judge.parameters(), 6e-3)], batches, losses, steps, lambda _: None)
+    return judge.eval()

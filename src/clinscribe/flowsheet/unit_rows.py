@@ -15,7 +15,9 @@ def find_unit_rows(flowsheet: Flowsheet) -> dict[str, Row]:
     candidates = [
         row
         for row in flowsheet
-        if row.value_type == ValueType.SINGLE_SELECT and _UNIT_WORD.search(row.name) and any(map(parse_unit, row.options))
+        if row.value_type == ValueType.SINGLE_SELECT
+        and _UNIT_WORD.search(row.name)
+        and any(map(parse_unit, row.options))
     ]
     if not candidates:
         return {}

@@ -48,12 +48,15 @@ def number_for(row: Row, amount: Amount, statement: Statement) -> Number | None:
     value, spoken = amount.value, amount.unit
     if measure == "temperature":
         value, spoken = _temperature(amount, statement)
-    elif str(wanted) == "%" and not spoken and _is_fraction(amount, statement, measure):
+    elif str(wanted) in ("%", "None") and not spoken and _is_fraction(amount, statement, row):
         spoken = parse_unit("fraction")
+    return in_unit(row, value, spoken, wanted)
 
+
+def in_unit(row: Row, value: float, spoken: Unit | None, wanted: Unit | None) -> Number | None:
     flags: list[str] = []
     if spoken and wanted:
-        converted = _glucose(value, spoken, wanted) if measure == "glucose" else convert(value, spoken, wanted)
+        converted = _glucose(value, spoken, wanted) if measure_of(row) == "glucose" else convert(value, spoken, wanted)
         if converted is None:
             return None
         if abs(converted - value) > 1e-9:
@@ -73,14 +76,16 @@ def _temperature(amount: Amount, statement: Statement) -> tuple[float, Unit | No
     if tenths and not spoken and value % 1 == 0 and tenths.value in range(10):
         value, spoken = value + tenths.value / 10, tenths.unit
     scales = _measures()["temperature"]["plausible"]
-    return value, spoken or next((parse_unit(unit) for unit, (low, high) in scales.items() if low <= value <= high), None)
+    return value, spoken or next(
+        (parse_unit(unit) for unit, (low, high) in scales.items() if low <= value <= high), None
+    )
 
 
-def _is_fraction(amount: Amount, statement: Statement, measure: str | None) -> bool:
+def _is_fraction(amount: Amount, statement: Statement, row: Row) -> bool:
     word = statement.dictation[amount.head]
-    if measure in ("inspired_oxygen", "saturation"):
+    if measure_of(row) in ("inspired_oxygen", "saturation"):
         return 0 < amount.value <= 1
-    return 0 < amount.value < 1 and (word.spelled or not word.text[-1].isdigit())
+    return bool(row.measured_in) and 0 < amount.value < 1 and (word.spelled or not word.text[-1].isdigit())
 
 
 def _glucose(value: float, spoken: Unit, wanted: Unit) -> float | None:

@@ -141,7 +141,7 @@ def _opens_another_number(said: list[str], at: int, size: int) -> bool:
 
 
 def _with_fraction(said: list[str], value: float, end: int) -> Parse:
-    extra = _decimals(said, end) if said[end] == "point" else None
+    extra = _decimals(said, end, is_large=value >= 20) if said[end] == "point" else None
     if said[end] == "and":
         extra = _part(said, end + 1)
     return (round(value + extra[0], 6), extra[1]) if extra else (value, end)
@@ -155,7 +155,8 @@ def _part(said: list[str], at: int) -> Parse | None:
     return None
 
 
-def _decimals(said: list[str], point: int) -> Parse | None:
+def _decimals(said: list[str], point: int, is_large: bool = False) -> Parse | None:
+    """A large reading has one decimal, unless it is a weight: "thirty seven point two two liters" is two numbers."""
     end = point + 1
     if said[end].isdecimal():
         return float("." + said[end]), end + 1
@@ -164,7 +165,8 @@ def _decimals(said: list[str], point: int) -> Parse | None:
     digits = ""
     while len(digits) < 4 and (said[end] in _DIGITS or said[end] in _OH):
         opens_next = said[end + 1] in _TENS or said[end + 1] in _TEENS or said[end + 1] in ("hundred", "point", "plus")
-        if digits.strip("0") and (opens_next or said[end] in _OH):
+        opens_next |= is_large and said[end + 1].isalpha() and not said[end + 1].startswith(("k", "pound", "lb"))
+        if (digits if is_large else digits.strip("0")) and (opens_next or said[end] in _OH):
             break
         digits += str(_DIGITS.get(said[end], 0))
         end += 1

@@ -29,7 +29,9 @@ class Model:
             self.engine = Engine(self.settings["name"], self.settings["version"])
             if kind != (task, FORMAT):
                 raise ModelError(f"The model in {self.folder} is not a {task} model of format {FORMAT}. {_REMEDY}")
-            damaged = [name for name, digest in self.settings["files"].items() if checksum(self.folder / name) != digest]
+            damaged = [
+                name for name, digest in self.settings["files"].items() if checksum(self.folder / name) != digest
+            ]
         except OSError as error:
             raise ModelError(f"No {task} model: {error.filename} is missing or unreadable. {_REMEDY}") from None
         except (ValueError, KeyError, TypeError, AttributeError):

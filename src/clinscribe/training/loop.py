@@ -16,7 +16,7 @@ _REPORT_EVERY = 50
 
 
 def fit(
-    rates: list[tuple[Iterable[nn.Parameter], float]],
+    rates: Sequence[tuple[Iterable[nn.Parameter], float]],
     batches: Iterable[T],
     losses: Callable[[T], dict[str, Tensor]],
     steps: int,

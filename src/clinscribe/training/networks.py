@@ -124,3 +124,25 @@ class _Layer(nn.Module):
         attended = functional.scaled_dot_product_attention(query, key, value, bias)
         hidden = hidden + self.merge(attended.transpose(1, 2).flatten(2))
         return hidden + self.feed(self.before_feed(hidden))
+
+
+class Judge(nn.Module):
+    """Corrects a logit, the first of its clues. It is the mean of several small networks, which steadies it."""
+
+    def __init__(self, clues: Tensor, members: int = 6, width: int = 24) -> None:
+        super().__init__()
+        self.mean, self.spread = nn.Buffer(clues.mean(0)), nn.Buffer(clues.std(0) + 0.05)
+        self.members = members
+        self.linear = nn.Linear(clues.shape[1], members)
+        self.hidden = nn.Linear(clues.shape[1], members * width)
+        self.out = nn.Parameter(0.1 * torch.randn(members, width))
+
+    def opinions(self, clues: Tensor) -> Tensor:
+        scaled = ((clues - self.mean) / self.spread).clamp(-8, 8)
+        hidden = functional.dropout(functional.gelu(self.hidden(scaled)), 0.15, self.training)
+        return (
+            0.5 * clues[..., :1] + self.linear(scaled) + (hidden.unflatten(-1, (self.members, -1)) * self.out).sum(-1)
+        )
+
+    def forward(self, clues: Tensor) -> Tensor:
+        return self.opinions(clues).mean(-1)

@@ -1,0 +1,84 @@
+"""Prints every accuracy figure in docs/benchmarks.md. Those that need the shared data are skipped without it."""
+
+import argparse
+from pathlib import Path
+
+from traps import run_traps
+
+from clinscribe import Flowsheet, FlowsheetExtractor
+from clinscribe.flowsheet.corpus import Ward
+from clinscribe.flowsheet.gold import Entry, charts_of, read_charts
+from clinscribe.flowsheet.score import loosely, score
+
+CASES = Path(__file__).parent / "cases"
+
+
+def measure(name, runs, loose_text=True):
+    """`runs` pairs an extractor with the labelled charts that it is to reproduce."""
+    gold = [chart for _, charts in runs for chart in charts]
+    predicted = [extractor.extract(chart.transcript) for extractor, charts in runs for chart in charts]
+    result = score(gold, predicted, loose_text)
+    compared = loosely if loose_text else lambda entry: entry
+    sure = []
+    for truth, chart in zip(gold, predicted, strict=True):
+        charted = set(map(compared, truth.entries))
+        for observation in chart.observations:
+            values = observation.value if isinstance(observation.value, list) else [observation.value]
+            if observation.confidence > 0.9:
+                sure += (compared(Entry(observation.id, value)) in charted for value in values)
+    overall, (low, high) = result.overall, result.interval
+    print(
+        f"| {name} | {100 * overall.f1:.1f} ({100 * low:.1f} to {100 * high:.1f}) | {100 * overall.precision:.1f} "
+        f"| {100 * overall.recall:.1f} | {100 * sum(sure) / max(len(sure), 1):.1f} "
+        f"| {100 * len(sure) / (overall.right + overall.extra):.0f}% |",
+        flush=True,
+    )
+
+
+def measure_traps(name, extractor, path):
+    outcomes = run_traps(extractor, path)
+    complete = sum(not outcome.missing for outcome in outcomes)
+    forbidden = sum(bool(outcome.forbidden) for outcome in outcomes)
+    print(f"| {name} | {len(outcomes)} | {forbidden} | {complete} ({100 * complete / len(outcomes):.0f}%) |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument("--model", type=Path)
+    options = parser.parse_args()
+    shared = options.shared
+
+    def extractor(flowsheet=None, examples=None):
+        return FlowsheetExtractor(flowsheet, examples=examples, model=options.model)
+
+    print("| Set | F1 (95% interval) | Precision | Recall | Precision above 0.9 | Values above 0.9 |")
+    print("|---|---|--:|--:|--:|--:|")
+    if shared.is_dir():
+        synur = Flowsheet.read(shared / "data/synur/schema.json")
+        dev = read_charts(shared / "data/synur/dev.jsonl", synur)
+        adapted = extractor(synur, shared / "data/synur/train.jsonl")
+        measure("SYNUR dev, train as examples", [(adapted, dev)], loose_text=False)
+        measure("SYNUR dev, no examples", [(extractor(synur), dev)], loose_text=False)
+        ward = Flowsheet.read(shared / "cases/ward/flowsheet.json")
+        measure("Medical-surgical ward", [(extractor(ward), read_charts(shared / "cases/ward/dictations.jsonl", ward))])
+    own = [Ward.read(CASES / f"{name}.txt") for name in ("oncology_us", "orthopaedic_rehab_ireland")]
+    for ward in own:
+        measure(ward.name, [(extractor(ward.flowsheet()), charts_of(ward))])
+    halves = [
+        (extractor(ward.flowsheet(), charts_of(ward)[half::2]), charts_of(ward)[1 - half :: 2])
+        for ward in own
+        for half in (0, 1)
+    ]
+    measure("Those two, each half with the other as examples", halves)
+
+    print("\n| Traps | Count | With a forbidden value | Complete |\n|---|--:|--:|--:|")
+    if shared.is_dir():
+        measure_traps("Shared, on SYNUR's rows", extractor(synur), shared / "cases/flowsheet_traps.jsonl")
+    else:
+        print(f"| Skipped, with SYNUR and the medical-surgical ward: there is no {shared} |")
+    measure_traps("Ours, on the bundled flowsheet", extractor(), CASES / "flowsheet_traps.jsonl")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import pytest
+
+from clinscribe import FlowsheetExtractor
+from clinscribe.cli.main import main
+
+pytest.importorskip("torch", reason="needs the train extra")
+
+CORPUS = Path(__file__).parents[1] / "corpus/flowsheet"
+
+
+def test_training_makes_a_model_that_extraction_can_load(tmp_path, ward):
+    charts = tmp_path / "signed.jsonl"
+    charts.write_text('{"transcript": "Pulse is 80.", "observations": [{"id": "heart_rate", "value": 80}]}')
+    rows = CORPUS.parents[1] / "src/clinscribe/flowsheet/data/ward.json"
+    corpus = [CORPUS / "wards/icu_us.txt", CORPUS / "tuning/medical_us.txt", charts, "--flowsheet", rows]
+    assert main(["train", "flowsheet", *map(str, corpus), "--steps", "8", "-o", str(tmp_path / "model")]) == 0
+
+    chart = FlowsheetExtractor(model=tmp_path / "model").extract("Respiratory rate is 18.")
+    assert chart.observations or chart.set_aside
+    assert chart.engine.version != ward.engine.version
+    assert not any(str(CORPUS.parents[1]).encode() in file.read_bytes() for file in (tmp_path / "model").iterdir())
+
+
+def test_a_missing_base_model_names_the_remedy(tmp_path, capsys):
+    (tmp_path / "base").mkdir()
+    arguments = [str(CORPUS / "wards/icu_us.txt"), "--base", str(tmp_path / "base"), "-o", str(tmp_path / "model")]
+    assert main(["train", "flowsheet", *arguments]) == 1
+    assert "pass its folder as --base" in capsys.readouterr().err
