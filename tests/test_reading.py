@@ -28,6 +28,17 @@ def test_a_file_reads_the_same_in_any_usual_encoding(tmp_path, encoding):
     assert Transcript.read(tmp_path / "bed4.txt") == Transcript.parse(text, "bed4")
 
 
+@pytest.mark.parametrize("text, encoding", [("HR↑ BP↓\n", "utf-8"), ("T 38.5°C", "cp1252"), ("1½ L out", "cp1252")])
+def test_a_very_short_file_is_not_mistaken_for_another_encoding(tmp_path, text, encoding):
+    (tmp_path / "bed4.txt").write_bytes(text.encode(encoding))
+    assert Transcript.read(tmp_path / "bed4.txt").turns[0].text == text.strip()
+
+
+def test_speech_given_in_place_of_a_path_is_not_repeated():
+    [failure] = Transcript.read_many("Mrs Secret has a pulse of 82. " * 20)
+    assert "Secret" not in failure.id + failure.error
+
+
 def test_json_lines_take_text_turns_or_words(tmp_path):
     lines = [
         {"id": "a", "transcript": "Pulse 80.", "patient": "Patient/7", "at": "2027-01-31T14:30"},

@@ -53,6 +53,20 @@ def amounts(said):
         ("at this point two liters", [2]),
         ("five foot six", [5.5]),
         ("seven pounds four ounces", [7.25]),
+        ("1 1/4 liters", [1.25]),
+        ("half of a liter", [0.5]),
+        ("72,55 kg", [72.55]),
+        ("0,25 mg", [0.25]),
+        ("temp 37,5, pulse 80", [37.5, 80]),
+        ("point one twenty five milligrams", [0.125]),
+        ("2 hundred ml", [200]),
+        ("two thousand, five hundred", [2500]),
+        ("one zero five", [105]),
+        ("a couple hundred mls", []),
+        ("RASS:-2", [-2]),
+        ("100 feet 1 assist", [100, 1]),
+        ("5'6''", [5.5]),
+        ("oh two liters", [2]),
         ("someone often phones", []),
     ],
 )
@@ -64,6 +78,11 @@ def test_numbers_are_read_as_a_nurse_means_them(said, values):
 def test_any_number_survives_being_spoken(whole, decimals, shorthand):
     [amount] = amounts("it is " + in_words(f"{whole}{decimals}", shorthand))
     assert amount.value == float(f"{whole}{decimals}")
+
+
+def test_a_recogniser_stuck_in_a_loop_is_read_to_its_end():
+    said = "twenty one " * 2000
+    assert split_words(said)[-1].end == len(said) - 1
 
 
 NUMBER_TALK = "one two twenty hundred thousand oh point and a half quarter - / . 7 0 minus foot pounds per to past :"
@@ -115,6 +134,11 @@ def test_a_dose_is_never_converted_to_another_kind_of_dose(said, unit):
         ("at 2:15 p.m.", "14:15", True),
         ("at six this morning", "06:00", True),
         ("at 12 am", "00:00", True),
+        ("at ten at night", "22:00", True),
+        ("at two tonight", "02:00", True),
+        ("at oh oh fifteen", "00:15", True),
+        ("quarter to twelve this morning", "11:45", True),
+        ("ten minutes past two", "02:10", False),
         ("at noon", "12:00", True),
         ("at half past two", "02:30", False),
         ("at quarter to nine", "08:45", False),
@@ -124,3 +148,8 @@ def test_a_dose_is_never_converted_to_another_kind_of_dose(said, unit):
 def test_clock_times(said, time, is_sure):
     clock = read_clock(split_words(said))
     assert (str(clock), clock.is_sure) == (time, is_sure)
+
+
+@pytest.mark.parametrize("said", ["twenty minutes ago", "an hour after midnight", "two to three pm", "at 2560"])
+def test_what_is_not_a_time_of_day_gives_none(said):
+    assert read_clock(split_words(said)) is None

@@ -10,9 +10,12 @@ from clinscribe.errors import InputError
 
 MAX_CHARACTERS = 1_000_000
 
-_ROLES = "doctor|dr|physician|clinician|provider|nurse|rn|midwife|patient|caregiver|family|speaker[ _]?\\w{1,2}"
+_ROLES = r"doctor|dr|physician|clinician|nurse|rn|midwife|patient|speaker[ _]?\w{1,2}"
+_GUESTS = "provider|caregiver|family|guest|parent|interpreter"
+# Only roles count. In "Pulse: 82" or "[yesterday] pulse 120", the label is part of what was said.
 _SPEAKER = re.compile(
-    rf"\s*(?:\[(?P<tag>[^\W\d][\w .'-]{{0,30}})\]:?|(?P<role>(?:{_ROLES})(?: ?\d)?)\s?:)\s*", re.IGNORECASE
+    rf"\s*(?:\[(?P<tag>(?:{_ROLES}|{_GUESTS})(?:[_. ]+[a-z]+| ?\d)?)\]:?|(?P<role>(?:{_ROLES})(?: ?\d)?)\s?:)\s*",
+    re.IGNORECASE,
 )
 
 
@@ -76,7 +79,6 @@ class Transcript:
         """Each line that is not blank is a turn. A leading `Nurse:` or `[nurse]` is its speaker."""
         turns = []
         for number, line in enumerate(filter(str.strip, text.splitlines()), 1):
-            # Only roles count before a colon: in "Pulse: 82", the label is part of what was said.
             label = _SPEAKER.match(line)
             speaker = (label["tag"] or label["role"]) if label else None
             turns.append(Turn(number, line[label.end() :] if label else line, speaker))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.result import Observation, Value
@@ -33,12 +33,12 @@ class Finding:
 
 def settle(reading: Reading, at: datetime | None) -> list[Finding]:
     clocks = _clocks(reading, at)
-    by_cell: defaultdict[tuple[str, Clock | None], dict[float | str, Finding]] = defaultdict(dict)
+    by_cell: defaultdict[tuple[str, str], dict[object, Finding]] = defaultdict(dict)
     for candidate in sorted(reading.candidates, key=lambda candidate: -candidate.confidence):
         if candidate.confidence >= THRESHOLD:
             clock = clocks[candidate.statement]
             value = candidate.value.casefold() if isinstance(candidate.value, str) else candidate.value
-            by_cell[candidate.row.id, clock].setdefault(value, Finding([], clock)).sources.append(candidate)
+            by_cell[candidate.row.id, str(clock)].setdefault(value, Finding([], clock)).sources.append(candidate)
 
     findings = []
     for cell in by_cell.values():
@@ -59,16 +59,17 @@ def _also_stands(second: Candidate, first: Candidate) -> bool:
 
 def _clocks(reading: Reading, at: datetime | None) -> list[Clock | None]:
     """A time that opens a statement also serves the rest of its sentence: "At six, pulse 80, temp 37"."""
-    words, present = reading.dictation.words, table("words")["present"]
+    words, moved_on = reading.dictation.words, table("words")["moved_on"]
     clocks: list[Clock | None] = []
     carried, previous_end = None, 0
     for statement in reading.statements:
         crossed = words[max(previous_end - 1, 0) : statement.end]
         is_new = any(word.ends_sentence or word.turn != crossed[0].turn for word in crossed)
-        if is_new or any(word.text in present for word in statement.words):
+        if is_new or any(word.text in moved_on for word in crossed):
             carried = None
         clock = read_clock([words[index] for index in statement.clock]) if statement.clock else None
-        if clock and at:
+        # A time in UTC does not tell what the ward's clock showed.
+        if clock and at and at.utcoffset() != timedelta(0):
             clock = clock.before(at.hour * 60 + at.minute)
         if statement.clock:
             opens = statement.clock[0] <= statement.start + 1
@@ -86,7 +87,7 @@ def observations(reading: Reading, findings: Iterable[Finding], units: UnitChoos
     groups: defaultdict[object, list[Finding]] = defaultdict(list)
     for position, finding in enumerate(sorted(findings, key=_place)):
         row = finding.best.row
-        groups[(row.id, finding.clock) if row.value_type == ValueType.MULTI_SELECT else position].append(finding)
+        groups[(row.id, str(finding.clock)) if row.value_type == ValueType.MULTI_SELECT else position].append(finding)
     return tuple(
         _observation(reading, group, found) for group in groups.values() for found in units.fill(reading, group[0].best)
     )
@@ -105,6 +106,9 @@ def _observation(reading: Reading, group: list[Finding], found: Candidate) -> Ob
     flags = [*found.flags, *first.flags]
     if first.clock and not first.clock.is_sure:
         flags.append("am_or_pm")
+    # "Voided 200, then another 200" may be one reading said twice, or two.
+    if found.amount and found.unit and str(found.unit) in ("mL", "L") and len({s.amount for s in first.sources}) > 1:
+        flags.append("repeated")
     if row.value_type == ValueType.NUMERIC and measure_of(row) == "blood_pressure":
         flags.append("partial")
     said = [reading.statements[index] for index in sorted({s.statement for finding in group for s in finding.sources})]

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.charting import THRESHOLD, Finding
 from clinscribe.flowsheet.local import Candidate, Reading
-from clinscribe.flowsheet.sheet import ValueType
 from clinscribe.flowsheet.statements import CURRENT, NOT_CLINICAL, STANDINGS, Statement
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.amounts import Amount
@@ -62,11 +61,15 @@ def _unused(statement: Statement, charted: list[Candidate]) -> Iterator[Amount]:
     accounted = {number for text in written for number in phrase(text).numbers}
     used = [source.amount for source in charted if source.amount]
     is_temperature = any(measure_of(source.row) == "temperature" for source in charted)
-    has_ranges = any(s.row.value_type != ValueType.NUMERIC and phrase(str(s.value)).interval for s in charted)
+    intervals = [interval for source in charted if (interval := phrase(str(source.value)).interval)]
     for amount in statement.amounts:
-        before = statement.dictation[amount.start - 1].text if amount.start else ""
-        is_scale = before in ("of", "/") and amount.value <= 15 and not amount.unit
-        is_tenths = is_temperature and any(other.end == amount.start for other in used)
-        is_minor = not amount.unit and not used and amount.value < 10
-        if not (amount in used or amount.value in accounted or is_scale or is_tenths or is_minor or has_ranges):
+        before = " ".join(word.text for word in statement.dictation[max(amount.start - 2, 0) : amount.start])
+        is_scale = amount.value <= 15 and (before == "out of" or before.endswith(("/", " x", "times")))
+        is_tenths = is_temperature and not amount.unit and any(other.end == amount.start for other in used)
+        is_in_option = any(low <= amount.value <= high for low, high in intervals)
+        word = statement.dictation[amount.head]
+        is_figure_of_speech = not amount.unit and word.text in ("1", "once", "half") and word.end - word.start > 1
+        if not (
+            amount in used or amount.value in accounted or is_scale or is_tenths or is_in_option or is_figure_of_speech
+        ):
             yield amount

@@ -17,7 +17,12 @@ MAX_ROWS = 10_000
 MAX_OPTIONS = 100_000
 BUNDLED = Path(__file__).parent / "data" / "ward.json"
 
-_UNIT_IN_NAME = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$|(?:,| in| -)? (\S+)$")
+# Outside brackets, only a symbol counts: "Wound, left foot" is not in feet. "(L)" is more often a side than litres.
+_UNIT_IN_NAME = re.compile(
+    r"[(\[](?!\s*[lsh]\s*[)\]])([^()\[\]]+)[)\]]\s*$"
+    r"|(?<![\d\s])[\s_]+(kg|lbs?|grams|cm|mm|mls?|cc|mmhg|kpa|mins|minutes|%|°[cf]|\w+/[\w/]+)\s*$",
+    re.IGNORECASE,
+)
 
 
 class ValueType(StrEnum):
@@ -54,15 +59,13 @@ class Row:
         """The row's unit, which some hospitals give only in the name: "Weight (kg)"."""
         if self.unit or self.value_type.is_select:
             return self.unit
-        match = _UNIT_IN_NAME.search(self.name)
-        # A lone letter at the end is more often a side or a label: "Pupil size (L)".
+        match = _UNIT_IN_NAME.search(self.name[-60:])
         written = (match[1] or match[2]) if match else ""
-        is_letter = len(written) == 1 and written != "%" and "temp" not in self.name.lower()
-        return written if not is_letter and parse_unit(written) else None
+        return written if parse_unit(written) else None
 
     @cached_property
     def measured_in(self) -> Unit | None:
-        return parse_unit(self.written_unit) if self.written_unit else None
+        return parse_unit(self.written_unit or "") or parse_unit(self.ucum or "")
 
 
 class Flowsheet:
@@ -144,6 +147,6 @@ def _range(bounds: Any, id: str) -> tuple[float, float] | None:
         low, high = map(float, bounds if isinstance(bounds, list) else ())
         if low <= high:
             return low, high
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"Row {id} has an unusable range. Give it as [lowest, highest].")

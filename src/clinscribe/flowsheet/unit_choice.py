@@ -49,7 +49,11 @@ class UnitChooser:
         wanted = parse_unit(option) if option else None
         if spoken and wanted and found.amount:
             number = in_unit(found.row, float(found.value), spoken, wanted)
-            found = replace(found, value=number.value, flags=number.flags) if number else found
+            found = (
+                replace(found, value=number.value, flags=tuple(dict.fromkeys(found.flags + number.flags)))
+                if number
+                else found
+            )
         elif spoken and spoken.of.symbol != (wanted and wanted.of.symbol) and found.amount:
             found = replace(found, flags=(*found.flags, "unit_differs"))
         elif option and not spoken:
@@ -62,7 +66,13 @@ class UnitChooser:
 def _option(row: Row, spoken: Unit, said: set[str]) -> str | None:
     """The same unit in the speaker's own word ("cc"), else in any word, else one that it converts to."""
     fitting = [
-        (unit.of != spoken.of, not said.issuperset(word.text for word in split_words(option)), position, option)
+        (
+            len(unit.per) != len(spoken.per),
+            unit != spoken,
+            not said.issuperset(word.text for word in split_words(option)),
+            position,
+            option,
+        )
         for position, option in enumerate(row.options)
         if (unit := parse_unit(option)) and convert(1, spoken, unit) is not None
     ]

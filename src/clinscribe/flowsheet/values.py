@@ -4,18 +4,18 @@ import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.sheet import Row
 from clinscribe.flowsheet.statements import Statement
-from clinscribe.language.amounts import Amount
+from clinscribe.language.amounts import Amount, is_approximate, typed_fraction
 from clinscribe.language.numbers import in_digits
 from clinscribe.language.units import Unit, convert, parse_unit
 
 _MG_DL_IN_A_MMOL_L_OF_GLUCOSE = 18.016
-_OVER = re.compile(r"(?<=\d) (?:over|/) (?=\d)", re.IGNORECASE)
 
 
 class Number(NamedTuple):
@@ -44,13 +44,21 @@ def measure_of(row: Row) -> str | None:
 
 def number_for(row: Row, amount: Amount, statement: Statement) -> Number | None:
     """The amount in the row's unit, or None if it measures something else."""
-    measure, wanted = measure_of(row), row.measured_in
-    value, spoken = amount.value, amount.unit
-    if measure == "temperature":
-        value, spoken = _temperature(amount, statement)
-    elif str(wanted) in ("%", "None") and not spoken and _is_fraction(amount, statement, row):
-        spoken = parse_unit("fraction")
-    return in_unit(row, value, spoken, wanted)
+    words, wanted = statement.dictation, row.measured_in
+    value, spoken = _as_meant(row, amount, statement)
+    if spoken and wanted and wanted.per and not spoken.per and _is_spread_over_time(amount, statement):
+        return None
+    if (
+        spoken
+        and row.written_unit
+        and not wanted
+        and not row.written_unit.lower().startswith(words[amount.end - 1].text)
+    ):
+        return None
+    number = in_unit(row, value, spoken, wanted)
+    if number and is_approximate(words, amount):
+        return number._replace(flags=(*number.flags, "approximate"))
+    return number
 
 
 def in_unit(row: Row, value: float, spoken: Unit | None, wanted: Unit | None) -> Number | None:
@@ -64,28 +72,67 @@ def in_unit(row: Row, value: float, spoken: Unit | None, wanted: Unit | None) ->
             flags.append("converted")
         if len(spoken.per) > len(wanted.per):
             flags.append("unit_differs")
+        if any(divisor.dimension == "mass" for divisor in wanted.per[len(spoken.per) :]):
+            flags.append("unit_assumed")
+    elif measure_of(row) == "glucose" and (30 < value <= 110 if str(wanted) == "mmol/L" else value < 30):
+        flags.append("unit_assumed")
     if not _is_plausible(row, value, wanted or spoken):
         flags.append("implausible")
     return Number(round(value, 6), wanted or spoken, tuple(flags))
 
 
-def _temperature(amount: Amount, statement: Statement) -> tuple[float, Unit | None]:
-    """Nurses drop the point ("ninety-eight six") and the scale, which the size gives away."""
+def _as_meant(row: Row, amount: Amount, statement: Statement) -> tuple[float, Unit | None]:
+    """What the row tells about an amount that the words alone leave open."""
+    measure, words = measure_of(row), statement.dictation
     value, spoken = amount.value, amount.unit
+    said = [word.text for word in words[amount.head : statement.end]]
+    if measure == "temperature":
+        value, spoken = _with_tenths(amount, statement)
+    elif measure == "signed":
+        before = [word.text for word in words[max(amount.head - 2, statement.start) : amount.head]]
+        after = said[amount.end - amount.head :][:1]
+        return (-abs(value) if "-" in before or after in (["negative"], ["neg"]) else value), spoken
+    elif said[1:2] == ["l"] and row.measured_in and row.measured_in.of.dimension == "length":
+        return value, None  # "pupils 3 L, 4 R"
+    if spoken:
+        return value, spoken
+    is_spoken_part = 0 < value < 1 and (words[amount.head].spelled or said[0].isalpha())
+    if measure in ("inspired_oxygen", "saturation") and 0 < value <= 1:
+        return value, parse_unit("fraction")
+    if row.measured_in and (is_spoken_part and str(row.measured_in) in ("%", "mL")):
+        return value, parse_unit("fraction")
+    if str(row.measured_in) == "%" and (fraction := typed_fraction(said, 0)):
+        return fraction, parse_unit("fraction")
+    return value, _unit_by_size(measure, value)
+
+
+def _with_tenths(amount: Amount, statement: Statement) -> tuple[float, Unit | None]:
+    """Nurses drop the point of a temperature: "ninety-eight six"."""
     tenths = next((other for other in statement.amounts if other.start == amount.end), None)
-    if tenths and not spoken and value % 1 == 0 and tenths.value in range(10):
-        value, spoken = value + tenths.value / 10, tenths.unit
-    scales = _measures()["temperature"]["plausible"]
-    return value, spoken or next(
-        (parse_unit(unit) for unit, (low, high) in scales.items() if low <= value <= high), None
+    if not tenths or amount.unit or amount.value % 1 or not statement.dictation[tenths.head].text.isdecimal():
+        return amount.value, amount.unit
+    if tenths.value in range(10) and (not tenths.unit or tenths.unit.of.dimension == "temperature"):
+        return amount.value + tenths.value / 10, tenths.unit
+    return amount.value, None
+
+
+def _unit_by_size(measure: str | None, value: float) -> Unit | None:
+    """A temperature of 101 can only be in Fahrenheit, and a glucose of 240 only in mg/dL."""
+    if measure not in ("temperature", "glucose"):
+        return None
+    possible = [unit for unit, (low, high) in _measures()[measure]["plausible"].items() if low <= value <= high]
+    return parse_unit(possible[0]) if len(possible) == 1 else None
+
+
+def _is_spread_over_time(amount: Amount, statement: Statement) -> bool:
+    """In "a liter over eight hours", the litre is not a rate."""
+    return any(
+        other.start == amount.end + 1
+        and other.unit
+        and other.unit.of.dimension == "time"
+        and statement.dictation[amount.end].text in ("over", "every", "q", "in", "per", "/")
+        for other in statement.amounts
     )
-
-
-def _is_fraction(amount: Amount, statement: Statement, row: Row) -> bool:
-    word = statement.dictation[amount.head]
-    if measure_of(row) in ("inspired_oxygen", "saturation"):
-        return 0 < amount.value <= 1
-    return bool(row.measured_in) and 0 < amount.value < 1 and (word.spelled or not word.text[-1].isdigit())
 
 
 def _glucose(value: float, spoken: Unit, wanted: Unit) -> float | None:
@@ -110,7 +157,7 @@ def _is_plausible(row: Row, value: float, unit: Unit | None) -> bool:
     if row.range:
         return row.range[0] <= value <= row.range[1]
     measure = measure_of(row)
-    by_unit = _measures()[measure]["plausible"] if measure else {}
+    by_unit = _measures()[measure].get("plausible", {}) if measure else {}
     ranges = [bounds for name, bounds in by_unit.items() if unit is None or name == str(unit)]
     return not ranges or any(low <= value <= high for low, high in ranges)
 
@@ -119,8 +166,12 @@ def text_for(row: Row, statement: Statement, start: int, end: int, turns: Mappin
     """Words `start` to `end` in the speaker's own spelling, without fillers and with numbers in digits."""
     words = statement.dictation
     amounts = [amount for amount in statement.amounts if amount.head < end and amount.end > start]
-    if measure_of(row) == "blood_pressure" and len(amounts) == 2:
-        return "/".join(in_digits(amount.value) for amount in amounts)
+    if measure_of(row) == "blood_pressure":
+        for upper, lower in pairwise(statement.amounts):
+            link = [word.text for word in words[upper.end : lower.start]]
+            is_chosen = upper in amounts or lower in amounts
+            if is_chosen and link in ([], ["/"], ["over"], ["on"], ["by"]) and upper.value > lower.value >= 10:
+                return f"{in_digits(upper.value)}/{in_digits(lower.value)}"
     shorthand = {
         amount.head: amount
         for amount in amounts
@@ -137,4 +188,4 @@ def text_for(row: Row, statement: Statement, start: int, end: int, turns: Mappin
         else:
             text += word.text if word.spelled else turns[word.turn][word.start : word.end]
         index += 1
-    return _OVER.sub("/", text).strip(" ,.;:")
+    return re.sub(r"^(?:[ ,;:]|\.(?!\d))+", "", text).rstrip(" ,.;:")

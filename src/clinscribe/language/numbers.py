@@ -29,7 +29,7 @@ def in_digits(value: float) -> str:
 
 
 def read_spelled_numbers(words: Sequence[Word]) -> list[Word]:
-    said = [word.text for word in words] + [""] * 4
+    said = [word.text for word in words] + [""] * 6
     result: list[Word] = []
     index = 0
     while index < len(words):
@@ -51,16 +51,17 @@ def read_spelled_numbers(words: Sequence[Word]) -> list[Word]:
 def _gas(said: list[str], at: int) -> str | None:
     if said[at + 1] != "two" or said[at + 2] == "hundred":
         return None
-    if said[at] == "oh" and said[at + 2] != "thirty":
+    if said[at] == "oh" and said[at + 2] not in ("thirty", "liters", "litres", "out"):
         return "o2"
     return said[at] + "2" if said[at] in table("words")["gases"] else None
 
 
 def _number(said: list[str], at: int, word: Word) -> Parse | None:
     if word.text.isdecimal() and word.number is not None:
-        value, end = _with_fraction(said, word.number, at + 1)
+        scale = {"hundred": 100, "thousand": 1000}.get(said[at + 1], 1)
+        value, end = _with_fraction(said, word.number * scale, at + 1 + (scale > 1))
         return (value, end) if end > at + 1 else None
-    if word.text not in _OPENERS:
+    if word.text not in _OPENERS or (at and said[at - 1] in ("couple", "few", "several")):
         return None
     if part := _part(said, at):
         return part
@@ -96,11 +97,11 @@ def _continues_as_hundreds(said: list[str], at: int) -> bool:
         return False
     if said[at + 1] in _OH:
         return said[at + 2] in _DIGITS and said[at + 3] not in ("sat", "sats")
-    following = _below_hundred(said, at + 1) if said[at + 1] in _TEENS or said[at + 1] in _TENS else None
+    following = _TEENS.get(said[at + 1]) or _TENS.get(said[at + 1])
     if not following:
         return False
     in_a_row = at >= 2 and said[at - 2] == "one"
-    return in_a_row or (said[following[1]] == "over" and following[0] < 70)
+    return in_a_row or (following < 70 and said[at + 2 + (said[at + 2] in _DIGITS)] == "over")
 
 
 def _whole(said: list[str], at: int) -> Parse | None:
@@ -109,7 +110,7 @@ def _whole(said: list[str], at: int) -> Parse | None:
     if head:
         value, end = head
         oh = _skip(said, end, "-")
-        if 1 <= value < 20 and said[oh] in _OH:
+        if (1 <= value < 20 and said[oh] in _OH) or (value, said[oh]) == (1, "zero"):
             digit = _skip(said, oh + 1, "-")
             if said[digit] in _DIGITS and said[digit + 1] not in ("hundred", "sat", "sats"):
                 return value * 100 + _DIGITS[said[digit]], digit + 1
@@ -122,7 +123,7 @@ def _whole(said: list[str], at: int) -> Parse | None:
         if said[scale] != name:
             continue
         total, value, end = total + value * size, 0, scale + 1
-        start = _skip(said, end, "and")
+        start = _skip(said, end, "and") + (size == 1000 and said[end] == "," and said[end + 2] == "hundred")
         rest = _below_hundred(said, start)
         if not rest or (start == end and _opens_another_number(said, start, size)):
             break
@@ -162,6 +163,9 @@ def _decimals(said: list[str], point: int, is_large: bool = False) -> Parse | No
         return float("." + said[end]), end + 1
     if (pair := _below_hundred(said, end)) and pair[0] >= 10:
         return pair[0] / 100, pair[1]
+    stands_alone = point == 0 or said[point - 1] not in (*_DIGITS, *_TEENS, *_TENS) or said[point - 1] == "zero"
+    if stands_alone and (said[end], said[end + 2]) in (("one", "five"), ("three", "five")) and said[end + 1] in _TENS:
+        return round(_DIGITS[said[end]] / 10 + (_TENS[said[end + 1]] + 5) / 1000, 3), end + 3
     digits = ""
     while len(digits) < 4 and (said[end] in _DIGITS or said[end] in _OH):
         opens_next = said[end + 1] in _TENS or said[end + 1] in _TEENS or said[end + 1] in ("hundred", "point", "plus")

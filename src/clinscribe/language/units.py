@@ -1,5 +1,6 @@
 """Units of measure: reading them from words, and converting between them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -10,7 +11,9 @@ from clinscribe.language.words import split_words
 _PER = ("per", "/", "a", "an", "every", "each")
 _CONTRACTIONS = {"bpm": "beats / min", "lpm": "l / min", "rpm": "breaths / min"}
 # These are units in a flowsheet, but in speech they are mostly other words.
-_WRITTEN_ONLY = {"in": "inch", "s": "sec", "cal": "kcal", "u": "units", "cel": "c"}
+_WRITTEN_ONLY = {"in": "inch", "s": "sec", "cal": "kcal", "u": "units", "cel": "c", "st": "stone"}
+# Full stops, UCUM's brackets and suffixes, and the stray letter of a degree sign saved in the wrong encoding.
+_DECORATION = re.compile(r"[.\[\]{}Â]|_(?:av|i|us)\b")
 _MILLILITRES_IN_AN_OUNCE = 30  # the bedside convention for intake
 
 
@@ -68,15 +71,20 @@ def unit_at(said: Sequence[str], at: int) -> tuple[Unit, int] | None:
 @lru_cache(maxsize=4096)
 def parse_unit(written: str) -> Unit | None:
     """A unit as a flowsheet writes it, or None if it is not one that we know."""
-    said = [_WRITTEN_ONLY.get(word.text, word.text) for word in split_words(written.replace("Â", ""))]
-    found = unit_at(["beats", *said] if said[:1] == ["/"] else said, 0)
-    return found[0] if found and found[1] >= len(said) else None
+    plain = _DECORATION.sub(" ", written.replace("mg%", "mg/dL"))
+    said = [_WRITTEN_ONLY.get(word.text, word.text) for word in split_words(plain)]
+    said = ["beats", *said] if said[:1] in (["/"], ["per"]) else said
+    found = unit_at(said, 0)
+    # An unknown divisor, as in "mL/shift", still leaves what is measured.
+    return found[0] if found and (found[1] == len(said) or said[found[1]] in ("/", "per")) else None
 
 
 def convert(value: float, spoken: Unit, wanted: Unit) -> float | None:
     """None where the two measure different things. A divisor that only one of them has is taken as understood."""
     if (spoken.of.symbol, wanted.of.dimension) == ("oz", "volume"):
         return value * _MILLILITRES_IN_AN_OUNCE / wanted.of.size
+    if (spoken.of.symbol, wanted.of.symbol) in (("cm", "cmH2O"), ("mm", "mmHg")):
+        return value
     if spoken.of.dimension != wanted.of.dimension:
         return None
     value = (value - spoken.of.zero) * spoken.of.size / wanted.of.size + wanted.of.zero

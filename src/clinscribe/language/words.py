@@ -8,18 +8,19 @@ from clinscribe.language.numbers import read_spelled_numbers
 from clinscribe.language.vocabulary import abbreviations, table
 from clinscribe.language.word import Word
 
-_LETTERS = r"(?:[^\W\d_¼-¾][\u0300-\u036f]*)+"
+_LETTERS = r"(?:[^\W\d_¼-¾⅓⅔][\u0300-\u036f]*)+"
 _TOKEN = re.compile(
     rf"""(?P<clock>\d{{1,2}}:\d\d(?!\d))
-       | (?P<grouped>[1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d+)?(?!\d))
-       | (?P<number>\d+\.\d+ | \d+,\d(?![\d,/]) | (?<![\w.])\.\d+ | \d+)
+       | (?P<grouped>[1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d+)?(?![\d%]))
+       | (?P<number>\d+[.·]\d+ | \d+,\d(?![\d/]|,\d) | 0,\d+ | \d+,\d\d(?=\s?(?:kg|mg|mcg|g|l|cm|m)\b)
+                 | (?<![\w.])\.\d+ | \d+)
        | (?P<word>{_LETTERS}(?:['’](?:s|t|d|m|ll|ve|re|clock)\b)?)
-       | \.{{2,}} | \S""",
+       | \.{{2,}} | '' | \S""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LETTERS_THEN_DIGITS = re.compile(r"[a-z]{1,8}\d[a-z\d]{0,4}\b", re.IGNORECASE)
-_SIGNS = {"’": "'", "–": "-", "−": "-", "—": ",", "…": "...", "º": "°", "”": '"', "℃": "c", "℉": "f"}
-_FRACTION_SIGNS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
+_SIGNS = {"’": "'", "–": "-", "−": "-", "—": ",", "…": "...", "º": "°", "”": '"', "''": '"', "℃": "c", "℉": "f"}
+_FRACTION_SIGNS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3}
 _LONGEST_NUMBER = 15
 
 
@@ -47,11 +48,13 @@ def _tokens(text: str, turn: int) -> Iterator[Word]:
             if mixed and mixed[0].lower() in abbreviations():
                 said, position = mixed[0], mixed.end()
         elif match.lastgroup in ("grouped", "number") and len(said) <= _LONGEST_NUMBER:
-            said = said.replace(",", "" if match.lastgroup == "grouped" else ".")
+            said = said.replace(",", "" if match.lastgroup == "grouped" else ".").replace("·", ".")
             number = float(said)
         elif said in _FRACTION_SIGNS:
             number = _FRACTION_SIGNS[said]
-        elif unicodedata.category(said[0]) in ("Cf", "Cc"):
+            yield Word(f"{number:.2g}", turn, start, position, number, spelled=True)
+            continue
+        elif unicodedata.category(said[0]) in ("Cf", "Cc", "Cs"):
             continue
         said = _SIGNS.get(said) or unicodedata.normalize("NFKC", said).lower().replace("’", "'").strip()
         if said:

@@ -1,17 +1,17 @@
 """Bytes to text, and text to JSON."""
 
 import json
+import os
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from clinscribe.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def read_text(path: str | Path) -> str:
@@ -20,11 +20,12 @@ def read_text(path: str | Path) -> str:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
+        if str(path).count(" ") > 1 and not os.path.lexists(path):
+            raise InputError("An input is not a file. If it is the speech itself, pass it on standard input.") from None
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    text = "\0" if match is None else str(match)
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text or JSON, in UTF-8.")
     if not text.strip():

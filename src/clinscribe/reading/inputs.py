@@ -1,5 +1,7 @@
 """Finds the transcripts in files, folders and standard input."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,20 +12,29 @@ from clinscribe.transcript import Failure, Transcript
 
 
 def read_transcripts(paths: Iterable[str | Path]) -> Iterator[Transcript | Failure]:
-    for path in paths:
-        if str(path) != "-" and Path(path).is_dir():
+    for position, path in enumerate(paths, 1):
+        if str(path) == "-":
+            yield from _read_file(path, "stdin")
+        elif os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it does not raise on a name that is too long
             yield from _read_folder(Path(path))
         else:
-            yield from _read_file(path, "stdin" if str(path) == "-" else Path(path).stem)
+            yield from _read_file(path, Path(path).stem if os.path.lexists(path) else f"input {position}")
 
 
 def _read_folder(folder: Path) -> Iterator[Transcript | Failure]:
-    inside = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    visible = [path for path in inside if not any(part.startswith(".") for part in path.parts)]
-    if not visible:
+    """Whatever cannot be entered, such as a link to a folder, is tried as a file so that it fails aloud."""
+    found: list[Path] = []
+    for parent, folders, files in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        found.extend(Path(parent, name) for name in files + links if not name.startswith("."))
+    if not found:
         yield Failure(folder.name, f"{folder} holds no files. Check the path.")
-    for path in visible:
-        yield from _read_file(folder / path, path.with_suffix("").as_posix())
+    names = {path: path.relative_to(folder).as_posix() for path in sorted(found)}
+    stems = Counter(name.removesuffix(path.suffix) for path, name in names.items())
+    for path, name in names.items():
+        stem = name.removesuffix(path.suffix)
+        yield from _read_file(path, stem if stems[stem] == 1 else name)
 
 
 def _read_file(path: str | Path, id: str) -> Iterator[Transcript | Failure]:

@@ -64,9 +64,11 @@ def transcript_of(record: Record, id: str) -> Transcript:
 
 def parse_time(text: str) -> datetime:
     try:
-        return datetime.fromisoformat(text.strip())
+        if len(text.strip()) > len("2027-01-31"):
+            return datetime.fromisoformat(text.strip())
     except ValueError:
-        raise InputError("`at` is not an ISO 8601 time. Write it like 2027-01-31T14:30.") from None
+        pass
+    raise InputError("`at` is not an ISO 8601 date with a time. Write it like 2027-01-31T14:30.")
 
 
 def _optional_text(record: Record, key: str) -> str | None:
