@@ -77,7 +77,8 @@ def main():
         measure_traps("Shared, on SYNUR's rows", extractor(synur), shared / "cases/flowsheet_traps.jsonl")
     else:
         print(f"| Skipped, with SYNUR and the medical-surgical ward: there is no {shared} |")
-    measure_traps("Ours, on the bundled flowsheet", extractor(), CASES / "flowsheet_traps.jsonl")
+    for name in ("studied", "unseen"):
+        measure_traps(f"Ours, {name}, on the bundled flowsheet", extractor(), CASES / f"flowsheet_traps_{name}.jsonl")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.result import Observation, Value
@@ -16,6 +17,7 @@ from clinscribe.language.vocabulary import table
 THRESHOLD = 0.45
 # A second value for a row at the same time has to be this sure. Both are then charted, and flagged.
 _SECOND_NUMBER, _SECOND_CHOICE = 0.6, 0.9
+_WORDS_OF_APOLOGY = 10
 
 
 @dataclass
@@ -44,11 +46,27 @@ def settle(reading: Reading, at: datetime | None) -> list[Finding]:
     for cell in by_cell.values():
         first, *others = cell.values()
         if first.best.row.value_type != ValueType.MULTI_SELECT:
-            others = [other for other in others if _also_stands(other.best, first.best)]
+            standing = [first, *(other for other in others if _also_stands(other.best, first.best))]
+            first, *others = _after_corrections(reading, standing)
             for finding in [first, *others] if others else []:
                 finding.flags.append("conflicting")
         findings += [first, *others]
     return findings
+
+
+def _after_corrections(reading: Reading, rivals: list[Finding]) -> list[Finding]:
+    """The tagger catches a slip that is mended at once. This catches one that is mended several statements later."""
+    spoken = sorted(rivals, key=lambda finding: finding.best.statement)
+    kept = spoken[-1:]
+    for earlier, later in pairwise(spoken):
+        previous, statement = (reading.statements[finding.best.statement] for finding in (earlier, later))
+        leading = statement.dictation[max(previous.end, statement.start - _WORDS_OF_APOLOGY) : statement.end]
+        said = f" {' '.join(word.text for word in leading)} "
+        if any(f" {cue} " in said for cue in table("words")["corrections"]):
+            reading.withdrawn.add(earlier.best.statement)
+        else:
+            kept.append(earlier)
+    return kept
 
 
 def _also_stands(second: Candidate, first: Candidate) -> bool:

@@ -62,24 +62,36 @@ class Speaker:
         key = rng.choice(self._keys)
         first, second = rng.choices(self._by_row[key], k=2)
         roll = rng.random()
-        if roll < 0.55 or any(_UNFRAMEABLE.search(" ".join(self.ward.concepts[k].names)) for k, _ in first.labels):
+        if roll < 0.55 or not self._can_frame(first):
             return [first]
         differs = self.ward.concepts[key].value_type != ValueType.MULTI_SELECT and (
             [k for k, _ in first.labels] == [k for k, _ in second.labels] and first.labels != second.labels
         )
         if roll < 0.7:
+            if differs and rng.random() < 0.25:
+                late = Span(rng.choice(_FRAMES["late_corrections"]))
+                return [first._replace(standing="corrected"), Span(", "), self._another(first), late, second]
             correction = Span(rng.choice(_FRAMES["corrections"]))
             if slip := _misspoken(first, rng):
                 return [slip[0], correction, slip[1]]
             return [first._replace(standing="corrected"), correction, second] if differs else [first]
         standing = rng.choice(("past", "past", "planned", "conditional", "other_person"))
         trap = Span(_framed(first.text, standing, rng), standing, first.labels)
+        if trap.text.endswith(first.text) and rng.random() < 0.35 and self._can_frame(other := self._another(first)):
+            return [trap, Span(rng.choice((" and ", " and ", ", "))), other._replace(standing=standing), Span(".")]
         if not differs or rng.random() < 0.4:
             return [trap]
         if standing == "other_person":
             return [trap, Span(". "), second._replace(text=f"the patient's {second.text}")]
         pair = [trap, Span(rng.choice((", ", ". "))), second._replace(text=_framed(second.text, "now", rng))]
         return pair if rng.random() < 0.7 else pair[::-1]
+
+    def _another(self, span: Span) -> Span:
+        keys = [key for key in self._keys if key != span.labels[0].key] or self._keys
+        return self._rng.choice(self._by_row[self._rng.choice(keys)])
+
+    def _can_frame(self, span: Span) -> bool:
+        return not any(_UNFRAMEABLE.search(" ".join(self.ward.concepts[key].names)) for key, _ in span.labels)
 
 
 def _framed(text: str, kind: str, rng: Random) -> str:
@@ -109,11 +121,13 @@ def joined(passages: Sequence[list[Span]], rng: Random) -> list[Span]:
 
 def recognised(spans: list[Span], rng: Random) -> list[Span]:
     """As a speech recogniser might write it. Case and fillers are left alone: the model never sees them."""
-    spells, strips, mishears = rng.random() < 0.3, rng.random() < 0.25, rng.random() < 0.15
+    spells, strips, mishears = rng.random() < 0.35, rng.random() < 0.3, rng.random() < 0.15
     result = []
     for span in spans:
         text = span.text
         if spells:
+            if "temp" in text.lower() and rng.random() < 0.3:
+                text = re.sub(r"(?<=\d\d)\.(?=[1-9]\b)", " ", text)
             text = re.sub(r"(?<=\d\d)/(?=\d\d)", " over ", text)
             text = _NUMBER.sub(lambda match: in_words(match[0], shorthand=rng.random() < 0.75), text)
         if strips:

@@ -20,8 +20,9 @@ from clinscribe.flowsheet.pairs import Heard
 from clinscribe.runtime.cache import Arrays, cached
 from clinscribe.runtime.pieces import Floats
 
-_ROW_VARIANCE, _OPTION_VARIANCE, _WORDING_VARIANCE = 0.4, 0.4, 3.0
+_ROW_VARIANCE, _OPTION_VARIANCE, _WORDING_VARIANCE = 0.15, 0.15, 3.0
 _SHARPNESS = 3.0
+_CALIBRATION_PRIOR = np.array([100.0, 10.0])
 _LOWEST_ODDS = -5.0
 _ALIKE_ENOUGH = 0.75
 _MOST_CASES_IN_A_ROW = 600
@@ -39,6 +40,7 @@ class Habits:
         rows = [card.row for card in engine.deck.cards]
         fitted = cached("habits", (engine.model.engine, rows, charts), lambda: _fit(engine, charts))
         self._targets, self._vectors, self._weights = fitted["targets"], fitted["vectors"], fitted["weights"]
+        self._slope, self._shift = fitted["calibration"]
         self._charted = np.flatnonzero(fitted["charted"])
         by_row = defaultdict(list)
         for case, card in enumerate(engine.deck.target_card[self._targets]):
@@ -54,6 +56,7 @@ class Habits:
 
     def adjust(self, reading: Reading, odds: Floats) -> Floats:
         """Corrects the odds, and writes text values in the letter case that this hospital uses."""
+        odds = self._slope * odds + self._shift
         adjusted = odds.copy()
         for index, candidate in enumerate(reading.candidates):
             if (cases := self._by_row.get(candidate.row.id)) is not None:
@@ -86,7 +89,10 @@ def _fit(engine: LocalEngine, charts: Sequence[LabelledChart]) -> Arrays:
                 by_row[row].append(case)
     groups = [cases[-_MOST_CASES_IN_A_ROW:] for cases in by_row.values()]
     cases = [case for group in groups for case in group]
+    slope, shift = calibration = _calibration(cases)
+    groups = [[case._replace(odds=slope * case.odds + shift) for case in group] for group in groups]
     return {
+        "calibration": calibration,
         "targets": np.array([case.target for case in cases], dtype=np.int64),
         "vectors": np.array([case.vector for case in cases], dtype=np.float32).reshape(len(cases), engine.width),
         "charted": np.array([case.charted for case in cases], dtype=bool),
@@ -120,6 +126,21 @@ def _cases(
             at = answers.place(label, row, heard, scores[:, target])
             if at is not None:
                 yield row.id, _Case(target, reading.vectors[at], _LOWEST_ODDS, True)
+
+
+def _calibration(cases: list[_Case]) -> Floats:
+    """A slope and a shift for all rows: how much of what the model hears this hospital charts at all."""
+    heard = [case for case in cases if case.odds > _LOWEST_ODDS / 2]
+    inputs = np.array([(case.odds, 1) for case in heard]).reshape(-1, 2)
+    charted = np.array([case.charted for case in heard])
+    unchanged = line = np.array([1.0, 0.0])
+    for _ in range(30):
+        chance = probability(inputs @ line)
+        curvature = inputs.T @ (inputs * np.maximum(chance * (1 - chance), 0.05)[:, None]) + np.diag(_CALIBRATION_PRIOR)
+        line = line + np.linalg.solve(
+            curvature, inputs.T @ (charted - chance) - _CALIBRATION_PRIOR * (line - unchanged)
+        )
+    return line.astype(np.float32)
 
 
 def _weights(cases: list[_Case]) -> Floats:

@@ -31,6 +31,7 @@ def set_aside(reading: Reading, findings: Sequence[Finding]) -> tuple[SetAside, 
             spans = [(statement.start, statement.end)] * _says_something(statement)
         for start, end in spans:
             why = _why(reading, start, end, 0 if index in charted else likeliest[index])
+            why = "corrected" if index in reading.withdrawn else why
             result.append(SetAside(why, reading.dictation.evidence(start, end)))
     return tuple(result)
 

@@ -23,7 +23,7 @@ from clinscribe.runtime.pieces import Floats
 
 _WORDS_IN_A_LESSON = 650
 _UNUSED_ROWS = 14
-_SHARE_OF_CHARTS = 0.13
+_SHARE_OF_CHARTS = 0.11
 
 
 class Marked(NamedTuple):

@@ -20,7 +20,7 @@ from clinscribe.runtime.model import Model
 from clinscribe.runtime.pieces import Floats
 
 _MAX_CARDS = 12
-_MAX_RETRIEVAL_GAP = 7.0
+_MAX_RETRIEVAL_GAP = 5.0
 _MIN_LOGIT = -5.0
 _STATEMENTS_AT_ONCE = 128
 
@@ -56,6 +56,7 @@ class Reading:
     standings: Floats
     vectors: Floats
     candidates: list[Candidate] = field(default_factory=list)
+    withdrawn: set[int] = field(default_factory=set)  # statements that a later one corrected
 
     def standing(self, statement: int) -> Floats:
         said = self.statements[statement]

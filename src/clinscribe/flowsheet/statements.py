@@ -17,6 +17,8 @@ OPENS, CLOCK = len(STANDINGS), len(STANDINGS) + 1
 TAG_COUNT = len(STANDINGS) + 2
 
 MAX_WORDS = 28
+# Added to the log odds that a word opens a statement.
+_READINESS, _AFTER_A_STOP = 0.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Statement:
 
 def cut(words: Sequence[Word], tags: Floats, forced: frozenset[int] = frozenset()) -> list[Statement]:
     """Every word lands in one statement, less the punctuation between statements. `forced` words open one."""
-    opens = tags[:, OPENS]
+    follows_stop = np.array([False, *(word.ends_sentence for word in words[:-1])])
+    opens = tags[:, OPENS] + _READINESS + _AFTER_A_STOP * follows_stop
     starts = [0] + [index for index in range(1, len(words)) if opens[index] > 0 or index in forced]
     pending = list(zip(starts, [*starts[1:], len(words)], strict=True))[::-1]
     statements = []

@@ -17,7 +17,10 @@ _ENOUGH_CHARTS = 4
 
 
 class UnitChooser:
-    """The unit that was spoken. If none was, the one that this hospital's charts nearly always give the row."""
+    """The unit that was spoken. If none was, the one that this hospital's charts nearly always give the row.
+
+    A unit row that those charts nearly always leave empty stays empty.
+    """
 
     def __init__(self, flowsheet: Flowsheet, charts: Sequence[LabelledChart]) -> None:
         self._rows = find_unit_rows(flowsheet)
@@ -26,11 +29,12 @@ class UnitChooser:
             values = dict(chart.entries)
             for served in values.keys() & self._rows.keys():
                 seen[served][values.get(self._rows[served].id)] += 1
+        self._unwanted = {served for served, counts in seen.items() if counts[None] >= _habit_needs(counts)}
         self._usual = {
             served: str(option)
             for served, counts in seen.items()
             for option, count in counts.items()
-            if option in self._rows[served].options and count >= max(_HABITUAL * counts.total(), _ENOUGH_CHARTS)
+            if option in self._rows[served].options and count >= _habit_needs(counts)
             # Where the charts show several units, the number cannot tell which was meant.
             if len({parse_unit(str(other)) for other in counts if other}) == 1
         }
@@ -59,8 +63,12 @@ class UnitChooser:
         elif option and not spoken:
             found = replace(found, flags=(*found.flags, "unit_assumed"))
         yield replace(found, unit_label=option)
-        if option:
+        if option and found.row.id not in self._unwanted:
             yield replace(found, row=unit_row, value=option, amount=None, unit=None, flags=())
+
+
+def _habit_needs(counts: Counter[float | str | None]) -> float:
+    return max(_HABITUAL * counts.total(), _ENOUGH_CHARTS)
 
 
 def _option(row: Row, spoken: Unit, said: set[str]) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.sheet import Row
 from clinscribe.flowsheet.statements import Statement
-from clinscribe.language.amounts import Amount, is_approximate, typed_fraction
+from clinscribe.language.amounts import Amount, find_amounts, is_approximate, typed_fraction
 from clinscribe.language.numbers import in_digits
 from clinscribe.language.units import Unit, convert, parse_unit
 
@@ -107,11 +107,21 @@ def _as_meant(row: Row, amount: Amount, statement: Statement) -> tuple[float, Un
 
 
 def _with_tenths(amount: Amount, statement: Statement) -> tuple[float, Unit | None]:
-    """Nurses drop the point of a temperature: "ninety-eight six"."""
-    tenths = next((other for other in statement.amounts if other.start == amount.end), None)
-    if not tenths or amount.unit or amount.value % 1 or not statement.dictation[tenths.head].text.isdecimal():
+    """Nurses drop the point of a temperature, "ninety-eight six", and the digit may then fall in the next statement."""
+    words = statement.dictation
+    following = find_amounts(words, amount.end, min(amount.end + 4, len(words)))
+    if amount.unit or amount.value % 1 or not following or following[0].start != amount.end:
         return amount.value, amount.unit
-    if tenths.value in range(10) and (not tenths.unit or tenths.unit.of.dimension == "temperature"):
+    tenths = following[0]
+    is_digit = tenths.value in range(10) and words[tenths.head].text.isdecimal()
+    is_bare = not tenths.unit or tenths.unit.of.dimension == "temperature"
+    is_score = any(
+        word.text in ("plus", "+", "out", "/", "person", "times") for word in words[tenths.end : tenths.end + 1]
+    )
+    is_near = tenths.head < statement.end or (
+        words[tenths.head].spelled and words[tenths.head].turn == words[amount.head].turn
+    )
+    if is_digit and is_bare and is_near and not is_score:
         return amount.value + tenths.value / 10, tenths.unit
     return amount.value, None
 

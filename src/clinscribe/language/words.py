@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import takewhile
 
 from clinscribe.language.numbers import read_spelled_numbers
 from clinscribe.language.vocabulary import abbreviations, table
@@ -35,7 +36,23 @@ def split_words(text: str, turn: int = 0) -> list[Word]:
         else:
             after_filler = False
             words.append(word)
-    return read_spelled_numbers(words)
+    return read_spelled_numbers(_join_letters(words))
+
+
+def _join_letters(words: list[Word]) -> list[Word]:
+    """Recognisers write an acronym letter by letter: "b p", "s c d"."""
+    joined: list[Word] = []
+    at = 0
+    while at < len(words):
+        letters = [word.text for word in takewhile(lambda word: re.fullmatch("[a-z]", word.text), words[at : at + 6])]
+        known = (size for size in range(len(letters), 1, -1) if "".join(letters[:size]) in abbreviations())
+        is_plain = len(letters) > 2 and letters[0] not in "ai" and letters[-1] not in "aio"
+        size = next(known, len(letters) if is_plain else 1)
+        joined.append(
+            words[at]._replace(text="".join(letters[:size]), end=words[at + size - 1].end) if size > 1 else words[at]
+        )
+        at += size
+    return joined
 
 
 def _tokens(text: str, turn: int) -> Iterator[Word]:
