@@ -46,7 +46,9 @@ def test_drafts_can_be_written_and_scored_but_not_overwritten(run, tmp_path):
 
 def test_a_patient_is_filed_on_one_transcript_only(run, tmp_path):
     (tmp_path / "a.txt").write_text("At two, pulse 80.")
-    line = json.loads(run("flowsheet", "a.txt", "--patient", "Patient/7", "--at", "2027-01-31T15:00", "--format", "jsonl").stdout)
+    line = json.loads(
+        run("flowsheet", "a.txt", "--patient", "Patient/7", "--at", "2027-01-31T15:00", "--format", "jsonl").stdout
+    )
     assert (line["patient"], line["observations"][0]["time"]) == ("Patient/7", "14:00")
     refused = run("flowsheet", "a.txt", "a.txt", "--patient", "Patient/7")
     assert refused.returncode == 1 and not refused.stdout and "several" in refused.stderr

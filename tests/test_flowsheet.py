@@ -63,6 +63,11 @@ def test_a_conversion_and_an_impossible_value_are_charted_and_flagged(ward):
     assert (pulse.value, pulse.flags) == (820, ("implausible",))
 
 
+def test_critical_values_are_charted_like_any_other(ward):
+    chart = ward.extract("Pulse 28, resps 4, sats 61 percent, temp 41.8, blood sugar 1.2.")
+    assert list(charted(chart).values()) == [28, 4, 61, 41.8, 1.2]
+
+
 def test_one_row_at_two_times_gives_two_readings(ward):
     chart = ward.extract("At 0800 pulse was 72. At noon pulse was 96.")
     assert [(o.value, o.time, o.flags) for o in chart.observations] == [(72, "08:00", ()), (96, "12:00", ())]

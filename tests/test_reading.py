@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from clinscribe import Failure, Flowsheet, InputError, Transcript, Turn
 from clinscribe.flowsheet.gold import read_charts
+from clinscribe.reading.jsonl import parse_time
 
 PULSE = {"id": "1", "name": "Pulse", "value_type": "NUMERIC"}
 KEYS = "id transcript words turn_id speaker at name value_type value_enum range unit observations value"
@@ -50,6 +52,17 @@ def test_json_lines_take_text_turns_or_words(tmp_path):
     assert (first.patient, first.at.hour) == ("Patient/7", 14)
     assert (second.id, second.turns) == ("2", (Turn(9, "Pulse 81.", "nurse"),))
     assert third.turns == (Turn(1, "pulse 82"),)
+
+
+@pytest.mark.parametrize("written", ["2027-01-31T14:30", "31/01/2027 14:30", "1/31/2027 2:30 PM", "31 Jan 2027 14:30"])
+def test_the_time_of_speaking_may_be_spelled_in_any_usual_way(written):
+    assert parse_time(written) == datetime(2027, 1, 31, 14, 30)
+
+
+@pytest.mark.parametrize("written", ["02/03/2027 14:30", "2027-01-31", "14:30", "soon"])
+def test_an_ambiguous_or_partial_time_is_refused(written):
+    with pytest.raises(InputError, match="Write it like"):
+        parse_time(written)
 
 
 def test_a_bad_line_is_named_without_its_words_and_the_rest_are_read(tmp_path):

@@ -85,7 +85,9 @@ def _clocks(reading: Reading, at: datetime | None) -> list[Clock | None]:
         is_new = any(word.ends_sentence or word.turn != crossed[0].turn for word in crossed)
         if is_new or any(word.text in moved_on for word in crossed):
             carried = None
-        clock = read_clock([words[index] for index in statement.clock]) if statement.clock else None
+        # With two times in one statement, nothing tells which reading has which.
+        is_one_time = statement.clock and statement.clock[-1] - statement.clock[0] < len(statement.clock)
+        clock = read_clock([words[index] for index in statement.clock]) if is_one_time else None
         # A time in UTC does not tell what the ward's clock showed.
         if clock and at and at.utcoffset() != timedelta(0):
             clock = clock.before(at.hour * 60 + at.minute)

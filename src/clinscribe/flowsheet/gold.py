@@ -36,7 +36,7 @@ class LabelledChart:
 
 def read_charts(path: str | Path, flowsheet: Flowsheet | None = None) -> list[LabelledChart]:
     """With a flowsheet the charts are to be learned from, so each needs its transcript and must fit the rows."""
-    charts = []
+    charts: list[LabelledChart] = []
     for place, record in records(read_text(path)):
         try:
             if isinstance(record, InputError):
@@ -64,7 +64,7 @@ def _chart(record: dict[str, Any], id: str, flowsheet: Flowsheet | None) -> Labe
 def _entries(observations: list[Any]) -> Iterator[Entry]:
     for position, observation in enumerate(observations, 1):
         fields = observation if isinstance(observation, dict) else {}
-        values = fields["value"] if isinstance(fields.get("value"), list) else [fields.get("value")]
+        values: list[Any] = fields["value"] if isinstance(fields.get("value"), list) else [fields.get("value")]
         if fields.get("id") is None or not all(isinstance(value, str | int | float) for value in values):
             raise InputError(f"Observation {position} lacks an id or a value. Give it both.")
         for value in values:

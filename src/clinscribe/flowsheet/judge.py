@@ -81,7 +81,6 @@ class _Rivals:
             math.log(len(statement.words)),
             *(kind == other for other in ValueType),
             kind == ValueType.NUMERIC and own.amount is None,
-            "implausible" in own.flags,
             *own.position_features[_OF_THE_VALUE],
             *own.name_features[_OF_THE_NAME],
         ]

@@ -144,7 +144,8 @@ def _range(bounds: Any, id: str) -> tuple[float, float] | None:
     if bounds is None:
         return None
     try:
-        low, high = map(float, bounds if isinstance(bounds, list) else ())
+        low, high = bounds if isinstance(bounds, list) else [None]
+        low, high = float("-inf" if low is None else low), float("inf" if high is None else high)
         if low <= high:
             return low, high
     except (TypeError, ValueError, OverflowError):

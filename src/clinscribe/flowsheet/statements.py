@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clinscribe.language.amounts import Amount, find_amounts
+from clinscribe.language.times import plain_times
 from clinscribe.language.word import Word
 from clinscribe.runtime.pieces import Floats
 
@@ -51,6 +52,7 @@ def cut(words: Sequence[Word], tags: Floats, forced: frozenset[int] = frozenset(
     starts = [0] + [index for index in range(1, len(words)) if opens[index] > 0 or index in forced]
     pending = list(zip(starts, [*starts[1:], len(words)], strict=True))[::-1]
     statements = []
+    timed = set(plain_times(words))
     while pending:
         start, end = pending.pop()
         while start < end and words[start].is_punctuation and not _is_sign(words, start):
@@ -61,7 +63,7 @@ def cut(words: Sequence[Word], tags: Floats, forced: frozenset[int] = frozenset(
             split = start + 2 + int(np.argmax(opens[start + 2 : start + MAX_WORDS - 1]))
             pending += [(split, end), (start, split)]
         elif start < end:
-            clock = tuple(index for index in range(start, end) if tags[index, CLOCK] > 0)
+            clock = tuple(index for index in range(start, end) if tags[index, CLOCK] > 0 or index in timed)
             statements.append(Statement(words, start, end, clock))
     return statements
 

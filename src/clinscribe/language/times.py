@@ -1,6 +1,7 @@
 """Clock times as they are spoken."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from clinscribe.language.word import Word
@@ -32,6 +33,24 @@ class Clock(NamedTuple):
         return Clock(min(readings, key=lambda reading: (minutes + 30 - reading) % _DAY), True)
 
 
+def plain_times(words: Sequence[Word]) -> Iterator[int]:
+    """The words that can only be telling the time: "at 0400", "at 8:15", "at noon", "at six pm", "At two, ..."."""
+    for at, word in enumerate(words[:-1]):
+        if word.text not in ("at", "@"):
+            continue
+        end = at + 1
+        while end < min(at + 3, len(words)) and words[end].text.isdecimal():
+            end += 1
+        first, following = words[at + 1].text, words[end].text if end < len(words) else ""
+        opens_sentence = at == 0 or words[at - 1].ends_sentence
+        if first in _NAMED or re.fullmatch(r"0\d{3}|\d\d?:\d\d", first):
+            yield from (at, at + 1)
+        elif end > at + 1 and following in ("am", "pm", "o'clock"):
+            yield from range(at, end + 1)
+        elif end == at + 2 and following == "," and opens_sentence and int(first) <= 12:
+            yield from (at, at + 1)
+
+
 def read_clock(words: Sequence[Word]) -> Clock | None:
     """None for anything but a time of day, such as "two hours ago"."""
     offset, said = _offset(["2" if word.text == "o2" else word.text for word in words if word.text != "minutes"])
@@ -48,7 +67,7 @@ def read_clock(words: Sequence[Word]) -> Clock | None:
         numbers = ["0", *numbers]
     elif numbers[0] == "0" and len(numbers) > 1 and len(numbers[1]) != 2:
         numbers = numbers[1:]
-    hour, minute = divmod(int(numbers[0]), 100) if len(numbers[0]) > 2 else (int(numbers[0]), int([*numbers, 0][1]))
+    hour, minute = divmod(int(numbers[0]), 100) if len(numbers[0]) > 2 else (int(numbers[0]), int([*numbers, "0"][1]))
     if hour > 24 or minute > 59:
         return None
     is_later = _is_after_noon(said, hour, offset) if 1 <= hour <= 12 else None

@@ -1,10 +1,13 @@
 """JSON Lines: a transcript on each line. A JSON list, or one indented object, reads the same."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+
+import dateutil.parser
 
 from clinscribe.errors import InputError
 from clinscribe.reading.decoding import parse_json
@@ -63,16 +66,26 @@ def transcript_of(record: Record, id: str) -> Transcript:
 
 
 def parse_time(text: str) -> datetime:
+    """Any usual spelling of a date with its time. One that has two readings is refused."""
+    starts_with_year = re.match(r"\s*\d{4}", text)
+    # Whatever is not given comes from the default, so two defaults show up a missing part.
+    guesses = ((False, datetime(2000, 1, 1, 1)), (not starts_with_year, datetime(2004, 3, 3, 3)))
     try:
-        if len(text.strip()) > len("2027-01-31"):
-            return datetime.fromisoformat(text.strip())
-    except ValueError:
+        with warnings.catch_warnings(action="ignore"):
+            first, second = (dateutil.parser.parse(text[:100], default=d, dayfirst=f) for f, d in guesses)
+        if first == second:
+            return first
+    except (ValueError, OverflowError):
         pass
-    raise InputError("`at` is not an ISO 8601 date with a time. Write it like 2027-01-31T14:30.")
+    raise InputError(
+        "`at` is not a date with a time, or its day and month are ambiguous. Write it like 2027-01-31T14:30."
+    )
 
 
 def _optional_text(record: Record, key: str) -> str | None:
     value = record.get(key)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if value is not None and not isinstance(value, str | int):
         raise InputError(f"`{key}` is not text. Put it in quotes.")
     return None if value is None else str(value)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from clinscribe.errors import ModelError
 from clinscribe.language.vocabulary import spell_out
 
 Floats = NDArray[np.float32]
@@ -43,8 +44,14 @@ class Piecer:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._open, self._close, self._unknown = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]"))
+        self._open, self._close, self._unknown = map(self._special, ("[CLS]", "[SEP]", "[UNK]"))
         self._pieces = lru_cache(maxsize=50_000)(self._split)
+
+    def _special(self, piece: str) -> int:
+        id = self._tokenizer.token_to_id(piece)
+        if id is None:
+            raise ModelError(f"The tokenizer has no {piece}. Use a BERT-style base model.")
+        return id
 
     def _split(self, word: str) -> list[int]:
         ids = self._tokenizer.encode(spell_out(word), add_special_tokens=False).ids
@@ -59,7 +66,7 @@ class Piecer:
             owners = [index for index, word in enumerate(pieces, len(sizes)) for _ in word]
             windows += self._windows([id for word in pieces for id in word], owners)
             sizes += map(len, pieces)
-        shares = 1 / np.array(sizes, dtype=np.float32)
+        shares = np.reciprocal(np.array(sizes, dtype=np.float32))
         group: list[_Window] = []
         for window in sorted(windows, key=lambda window: -len(window.ids)):
             width = len(group[0].ids) if group else 0

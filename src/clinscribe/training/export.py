@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -24,8 +25,14 @@ def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, quantise: 
             _strip_notes(model)
             onnx.save(model, path)
             if quantise:
-                # Seven bits for each weight: without VNNI, processors overflow on eight.
-                quantize_dynamic(path, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+                # Unsigned weights: signed ones overflow on processors without VNNI, and seven bits cost a point of F1.
+                quantize_dynamic(
+                    path,
+                    path,
+                    weight_type=QuantType.QUInt8,
+                    per_channel=True,
+                    op_types_to_quantize=["MatMul", "Gather"],
+                )
     finally:
         logging.disable(logging.NOTSET)
 
@@ -34,6 +41,7 @@ def _strip_notes(model: onnx.ModelProto) -> None:
     """The exporter records stack traces, which hold the trainer's own file paths."""
     graph = model.graph
     graph.ClearField("value_info")
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
