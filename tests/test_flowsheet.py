@@ -25,6 +25,8 @@ def extractor(*rows, **options):
         ("Satting 94 on two liters.", {"oxygen_saturation": 94, "oxygen_flow_rate": 2}),
         ("um resps eighteen uh pulse one twenty two", {"respiratory_rate": 18, "heart_rate": 122}),
         ("Denies pain.", {"pain_score": 0}),
+        ("Denies dizziness, nausea or vomiting.", {"dizziness": "No", "nausea": "No", "vomiting": "No"}),
+        ("Pulse 64. Disregard that. Resps 18.", {"respiratory_rate": 18}),
         ("Nausea: none.", {"nausea": "No"}),
         ("She ate half her lunch.", {"meal_eaten": 50}),
         ("Wheezes in both lungs.", {"left_lung_sounds": ["Wheezes"], "right_lung_sounds": ["Wheezes"]}),

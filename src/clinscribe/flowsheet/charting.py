@@ -14,7 +14,8 @@ from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.times import Clock, read_clock
 from clinscribe.language.vocabulary import table
 
-THRESHOLD = 0.45
+# Above the best for F1, because a wrong value does more harm than one that is listed as uncertain.
+THRESHOLD = 0.55
 # A second value for a row at the same time has to be this sure. Both are then charted, and flagged.
 _SECOND_NUMBER, _SECOND_CHOICE = 0.6, 0.9
 _WORDS_OF_APOLOGY = 10

@@ -7,6 +7,7 @@ from clinscribe.errors import InputError
 from clinscribe.flowsheet.charting import observations, settle
 from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
+from clinscribe.flowsheet.guards import guard
 from clinscribe.flowsheet.habits import Habits, probability
 from clinscribe.flowsheet.judge import judge
 from clinscribe.flowsheet.leftovers import set_aside
@@ -45,6 +46,7 @@ class FlowsheetExtractor:
             odds = self._habits.adjust(reading, odds)
         for candidate, confidence in zip(reading.candidates, probability(odds).tolist(), strict=True):
             candidate.confidence = confidence
+        guard(reading)
         findings = settle(reading, transcript.at)
         return Chart(
             transcript.id,

@@ -1,6 +1,7 @@
 """A dictation cut into statements, by the tags that the encoder gives each word."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from clinscribe.language.amounts import Amount, find_amounts
 from clinscribe.language.times import plain_times
+from clinscribe.language.vocabulary import table
 from clinscribe.language.word import Word
 from clinscribe.runtime.pieces import Floats
 
@@ -18,6 +20,8 @@ OPENS, CLOCK = len(STANDINGS), len(STANDINGS) + 1
 TAG_COUNT = len(STANDINGS) + 2
 
 MAX_WORDS = 28
+_ITEM = r"(?:(?!(?:is|are|was|has|but|with|and|or) )[a-z]+ ){1,3}"
+_LIST = re.compile(rf"{_ITEM}(?:, {_ITEM})+(?:, )?(?:and|or) {_ITEM}(?=[.,;] |$)")
 # Added to the log odds that a word opens a statement.
 _READINESS, _AFTER_A_STOP = 0.5, 2.0
 
@@ -49,6 +53,8 @@ def cut(words: Sequence[Word], tags: Floats, forced: frozenset[int] = frozenset(
     """Every word lands in one statement, less the punctuation between statements. `forced` words open one."""
     follows_stop = np.array([False, *(word.ends_sentence for word in words[:-1])])
     opens = tags[:, OPENS] + _READINESS + _AFTER_A_STOP * follows_stop
+    for start, end in _denied_lists(words):
+        opens[start:end] = np.minimum(opens[start:end], 0)
     starts = [0] + [index for index in range(1, len(words)) if opens[index] > 0 or index in forced]
     pending = list(zip(starts, [*starts[1:], len(words)], strict=True))[::-1]
     statements = []
@@ -66,6 +72,19 @@ def cut(words: Sequence[Word], tags: Floats, forced: frozenset[int] = frozenset(
             clock = tuple(index for index in range(start, end) if tags[index, CLOCK] > 0 or index in timed)
             statements.append(Statement(words, start, end, clock))
     return statements
+
+
+def _denied_lists(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
+    """Each must stay one statement, or its later items would read as present: "denies pain, nausea or cough"."""
+    said = [word.text for word in words]
+    denials = table("words")["list_denials"]
+    for at in range(len(words)):
+        if cue := next(
+            (cue for cue in denials if cue.startswith(said[at]) and " ".join(said[at : at + 3]).startswith(cue)), None
+        ):
+            start = at + len(cue.split())
+            if found := _LIST.match(" ".join(said[start : start + MAX_WORDS // 2 + 4]) + " "):
+                yield start, start + len(found[0].split())
 
 
 def _is_sign(words: Sequence[Word], at: int) -> bool:

@@ -82,7 +82,9 @@ def _joined(words: Sequence[Word], said: list[str], head: int) -> tuple[float, i
     if at >= len(words) or not words[at].spelled:
         return value, head + 1
     following = words[at].number or 0
-    if word.spelled and at == head + 1 and 1 <= value < 50 and 10 <= following < 100:
+    # In "one twenty-gauge IV", the twenty belongs to the word after it.
+    is_compound = said[at + 1] == "-" and words[at + 1].start == words[at].end and said[at + 2].isalpha()
+    if word.spelled and not is_compound and at == head + 1 and 1 <= value < 50 and 10 <= following < 100:
         return round(value * 100 + following, 6), at + 1
     # "2½", or a spelled number that a line break parted: "ninety | four".
     is_parted = word.spelled and words[at].turn != word.turn

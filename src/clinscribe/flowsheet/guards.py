@@ -1,0 +1,31 @@
+"""Values that the words plainly rule out, whatever the model makes of them."""
+
+from clinscribe.flowsheet.local import Candidate, Reading
+from clinscribe.flowsheet.pairs import Feature
+from clinscribe.language.vocabulary import table
+
+# Low enough not to be charted, and high enough to be listed as uncertain.
+_DOUBTED = 0.3
+
+
+def guard(reading: Reading) -> None:
+    reading.withdrawn.update(index for index in range(len(reading.statements)) if _is_retracted(reading, index))
+    for candidate in reading.candidates:
+        if candidate.statement in reading.withdrawn or _is_on_the_other_side(reading, candidate):
+            candidate.confidence = min(candidate.confidence, _DOUBTED)
+
+
+def _is_retracted(reading: Reading, index: int) -> bool:
+    """Taken back with nothing in its place, as by "disregard that" just after it."""
+    end = reading.statements[index].end
+    following = [word.text for word in reading.dictation.words[end : end + 5] if not word.is_punctuation]
+    return " ".join(following[:2]) in table("words")["retractions"]
+
+
+def _is_on_the_other_side(reading: Reading, candidate: Candidate) -> bool:
+    """The statement names one side only, and the row or option the other."""
+    features = (candidate.position_features, candidate.name_features)
+    if not any(each[Feature.SIDE_CLASHES] and not each[Feature.BOTH_SIDES] for each in features):
+        return False
+    said = {word.text for word in reading.statements[candidate.statement].words}
+    return said.isdisjoint(table("words")["comparisons"])
