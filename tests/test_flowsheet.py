@@ -107,6 +107,14 @@ def test_another_hospitals_rows_keep_their_ids_spellings_and_unit_rows():
     assert charted(chart) == {"101": "140/90", "102": "None (Room air)", "103": 180, "104": "lb"}
 
 
+def test_a_side_that_is_called_normal_gets_no_finding():
+    options = ("Right arm weakness", "Left arm weakness", "Right leg weakness", "Left leg weakness")
+    hospital = extractor(Row("deficit", "Motor deficit", "MULTI_SELECT", options), Row("hr", "Pulse", "NUMERIC"))
+    assert charted(hospital.extract("The left leg is weak. The right leg is fine.")) == {
+        "deficit": ["Left leg weakness"]
+    }
+
+
 def test_groups_and_synonyms_tell_rows_apart():
     colors = ("Yellow", "Brown", "Green")
     hospital = extractor(

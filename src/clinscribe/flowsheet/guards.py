@@ -1,5 +1,8 @@
 """Values that the words plainly rule out, whatever the model makes of them."""
 
+from itertools import chain
+
+from clinscribe.flowsheet.cards import phrase, stems_of
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.pairs import Feature
 from clinscribe.language.vocabulary import table
@@ -11,7 +14,8 @@ _DOUBTED = 0.3
 def guard(reading: Reading) -> None:
     reading.withdrawn.update(index for index in range(len(reading.statements)) if _is_retracted(reading, index))
     for candidate in reading.candidates:
-        if candidate.statement in reading.withdrawn or _is_on_the_other_side(reading, candidate):
+        is_misplaced = _is_on_the_other_side(reading, candidate) or _is_on_the_sound_side(reading, candidate)
+        if is_misplaced or candidate.statement in reading.withdrawn:
             candidate.confidence = min(candidate.confidence, _DOUBTED)
 
 
@@ -29,3 +33,15 @@ def _is_on_the_other_side(reading: Reading, candidate: Candidate) -> bool:
         return False
     said = {word.text for word in reading.statements[candidate.statement].words}
     return said.isdisjoint(table("words")["comparisons"])
+
+
+def _is_on_the_sound_side(reading: Reading, candidate: Candidate) -> bool:
+    """An option such as "Left leg weakness" matches "the left leg is fine" by its place, but not by its finding."""
+    if not candidate.row.options or not (option := phrase(str(candidate.value))).sides:
+        return False
+    words = table("words")
+    said = [word.text for word in reading.statements[candidate.statement].words]
+    if set(words["sound"]).isdisjoint(said) or not set(words["sound"] + words["negations"]).isdisjoint(option.words):
+        return False
+    finding = option.stems - stems_of(chain(words["places"], *words["sides"].values()))
+    return bool(finding) and finding.isdisjoint(stems_of(said))
