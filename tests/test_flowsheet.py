@@ -3,9 +3,13 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from traps import run_traps
 
 from clinscribe import Flowsheet, FlowsheetExtractor, Row, Transcript
+
+JUMBLE = "pulse temp at one twenty oh point 0800 37 over / - . , um \n denies or sorry left half mls feet pm ²"
 
 
 def charted(chart):
@@ -149,3 +153,12 @@ def test_the_shared_traps(shared):
     outcomes = run_traps(synur, shared / "cases/flowsheet_traps.jsonl")
     assert [outcome.trap["id"] for outcome in outcomes if outcome.forbidden] == []
     assert sum(not outcome.missing for outcome in outcomes) >= 0.9 * len(outcomes)
+
+
+@given(st.one_of(st.text(), st.lists(st.sampled_from(JUMBLE.split(" ")), max_size=40).map(" ".join)))
+def test_any_speech_gives_a_chart_whose_quotes_are_exact(ward, said):
+    [chart] = ward.extract_many([said])
+    turns = {} if chart.error else {turn.number: turn.text for turn in Transcript.parse(said).turns}
+    for item in (*chart.observations, *chart.set_aside):
+        assert item.evidence and all(turns[e.turn][e.start : e.end] == e.quote for e in item.evidence)
+    assert not chart.error or "empty" in chart.error

@@ -47,7 +47,7 @@ def plain_times(words: Sequence[Word]) -> Iterator[int]:
             yield from (at, at + 1)
         elif end > at + 1 and following in ("am", "pm", "o'clock"):
             yield from range(at, end + 1)
-        elif end == at + 2 and following == "," and opens_sentence and int(first) <= 12:
+        elif end == at + 2 and following == "," and opens_sentence and float(first) <= 12:
             yield from (at, at + 1)
 
 
