@@ -12,7 +12,7 @@ from clinscribe.flowsheet.sheet import ValueType
 from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.times import Clock, read_clock
-from clinscribe.language.vocabulary import table
+from clinscribe.language.vocabulary import cues
 
 # Above the best for F1, because a wrong value does more harm than one that is listed as uncertain.
 THRESHOLD = 0.55
@@ -63,7 +63,7 @@ def _after_corrections(reading: Reading, rivals: list[Finding]) -> list[Finding]
         previous, statement = (reading.statements[finding.best.statement] for finding in (earlier, later))
         leading = statement.dictation[max(previous.end, statement.start - _WORDS_OF_APOLOGY) : statement.end]
         said = f" {' '.join(word.text for word in leading)} "
-        if any(f" {cue} " in said for cue in table("words")["corrections"]):
+        if any(f" {cue} " in said for cue in cues("corrections")):
             reading.withdrawn.add(earlier.best.statement)
         else:
             kept.append(earlier)
@@ -78,7 +78,7 @@ def _also_stands(second: Candidate, first: Candidate) -> bool:
 
 def _clocks(reading: Reading, at: datetime | None) -> list[Clock | None]:
     """A time that opens a statement also serves the rest of its sentence: "At six, pulse 80, temp 37"."""
-    words, moved_on = reading.dictation.words, table("words")["moved_on"]
+    words, moved_on = reading.dictation.words, cues("moved_on")
     clocks: list[Clock | None] = []
     carried, previous_end = None, 0
     for statement in reading.statements:

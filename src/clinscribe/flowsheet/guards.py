@@ -5,7 +5,7 @@ from itertools import chain
 from clinscribe.flowsheet.cards import phrase, stems_of
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.pairs import Feature
-from clinscribe.language.vocabulary import table
+from clinscribe.language.vocabulary import cues, table
 
 # Low enough not to be charted, and high enough to be listed as uncertain.
 _DOUBTED = 0.3
@@ -23,7 +23,7 @@ def _is_retracted(reading: Reading, index: int) -> bool:
     """Taken back with nothing in its place, as by "disregard that" just after it."""
     end = reading.statements[index].end
     following = [word.text for word in reading.dictation.words[end : end + 5] if not word.is_punctuation]
-    return " ".join(following[:2]) in table("words")["retractions"]
+    return " ".join(following[:2]) in cues("retractions")
 
 
 def _is_on_the_other_side(reading: Reading, candidate: Candidate) -> bool:
@@ -32,16 +32,15 @@ def _is_on_the_other_side(reading: Reading, candidate: Candidate) -> bool:
     if not any(each[Feature.SIDE_CLASHES] and not each[Feature.BOTH_SIDES] for each in features):
         return False
     said = {word.text for word in reading.statements[candidate.statement].words}
-    return said.isdisjoint(table("words")["comparisons"])
+    return said.isdisjoint(cues("comparisons"))
 
 
 def _is_on_the_sound_side(reading: Reading, candidate: Candidate) -> bool:
     """An option such as "Left leg weakness" matches "the left leg is fine" by its place, but not by its finding."""
     if not candidate.row.options or not (option := phrase(str(candidate.value))).sides:
         return False
-    words = table("words")
     said = [word.text for word in reading.statements[candidate.statement].words]
-    if set(words["sound"]).isdisjoint(said) or not set(words["sound"] + words["negations"]).isdisjoint(option.words):
+    if cues("sound").isdisjoint(said) or not (cues("sound") | cues("negations")).isdisjoint(option.words):
         return False
-    finding = option.stems - stems_of(chain(words["places"], *words["sides"].values()))
+    finding = option.stems - stems_of(chain(cues("places"), *table("words")["sides"].values()))
     return bool(finding) and finding.isdisjoint(stems_of(said))

@@ -9,7 +9,7 @@ from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.statements import CURRENT, NOT_CLINICAL, STANDINGS, Statement
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.amounts import Amount
-from clinscribe.language.vocabulary import stems, table
+from clinscribe.language.vocabulary import cues, stems
 from clinscribe.transcript import SetAside
 
 _WORTH_A_LOOK = 0.2
@@ -37,7 +37,7 @@ def set_aside(reading: Reading, findings: Sequence[Finding]) -> tuple[SetAside, 
 
 
 def _says_something(statement: Statement) -> bool:
-    links = table("words")["links"]
+    links = cues("links")
     return any(
         word.number is not None or (stems(word.text) and word.text not in links)
         for index, word in enumerate(statement.words, statement.start)

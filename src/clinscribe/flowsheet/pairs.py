@@ -14,7 +14,7 @@ from clinscribe.flowsheet.sheet import ValueType
 from clinscribe.flowsheet.statements import Statement
 from clinscribe.language.amounts import Amount
 from clinscribe.language.units import convert
-from clinscribe.language.vocabulary import stems, table
+from clinscribe.language.vocabulary import cues, stems
 from clinscribe.runtime.pieces import Floats, Ints
 
 # Numbers that speech can give without saying them: "denies pain", "had a bowel movement", "ate everything".
@@ -75,11 +75,6 @@ class Feature(IntEnum):
     ONLY_AMOUNT = auto()
 
 
-@lru_cache(maxsize=1)
-def _negations() -> frozenset[str]:
-    return frozenset(table("words")["negations"])
-
-
 class Heard:
     """A statement with its context, prepared once for all the cards that it meets."""
 
@@ -111,10 +106,10 @@ class Heard:
             features[at, Feature.AFTER_NEGATION] = reach
             if reach > 0.4 and self.inside.start <= at < self.inside.stop:
                 negated |= self.word_stems[at]
-            features[at, Feature.NEGATIVE] = word in _negations()
-            reach = 1 if word in _negations() else 0.8 * reach
+            features[at, Feature.NEGATIVE] = word in cues("negations")
+            reach = 1 if word in cues("negations") else 0.8 * reach
         self.negated = negated
-        self.has_negation = not _negations().isdisjoint(said[self.inside])
+        self.has_negation = not cues("negations").isdisjoint(said[self.inside])
 
         for amount, following in zip(statement.amounts, statement.amounts[1:], strict=False):
             between = [word.text for word in statement.dictation[amount.end : following.start] if word.text != "out"]
@@ -237,7 +232,7 @@ def _compare_stems(heard: Heard, written: frozenset[str], features: Floats) -> N
 def _compare(heard: Heard, written: Phrase, features: Floats) -> None:
     _compare_stems(heard, written.stems, features)
     features[Feature.HAS_NEGATION] = heard.has_negation
-    if not _negations().isdisjoint(written.words):
+    if not cues("negations").isdisjoint(written.words):
         features[Feature.NEGATIVE] = 1
         features[Feature.BOTH_NEGATIVE] = heard.has_negation
     if written.numbers and heard.numbers:

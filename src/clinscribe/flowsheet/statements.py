@@ -9,7 +9,7 @@ import numpy as np
 
 from clinscribe.language.amounts import Amount, find_amounts
 from clinscribe.language.times import plain_times
-from clinscribe.language.vocabulary import table
+from clinscribe.language.vocabulary import cues
 from clinscribe.language.word import Word
 from clinscribe.runtime.pieces import Floats
 
@@ -77,7 +77,7 @@ def cut(words: Sequence[Word], tags: Floats, forced: frozenset[int] = frozenset(
 def _denied_lists(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     """Each must stay one statement, or its later items would read as present: "denies pain, nausea or cough"."""
     said = [word.text for word in words]
-    denials = table("words")["list_denials"]
+    denials = cues("list_denials")
     for at in range(len(words)):
         if cue := next(
             (cue for cue in denials if cue.startswith(said[at]) and " ".join(said[at : at + 3]).startswith(cue)), None

@@ -6,7 +6,7 @@ neighbours once it is known that they belong to one statement.
 
 from collections.abc import Sequence
 
-from clinscribe.language.vocabulary import table
+from clinscribe.language.vocabulary import cues
 from clinscribe.language.word import Word
 
 _DIGIT_NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -53,7 +53,7 @@ def _gas(said: list[str], at: int) -> str | None:
         return None
     if said[at] == "oh" and said[at + 2] not in ("thirty", "liters", "litres", "out"):
         return "o2"
-    return said[at] + "2" if said[at] in table("words")["gases"] else None
+    return said[at] + "2" if said[at] in cues("gases") else None
 
 
 def _number(said: list[str], at: int, word: Word) -> Parse | None:

@@ -29,13 +29,14 @@ def spell_out(word: str) -> str:
 
 
 @cache
-def _function_words() -> frozenset[str]:
-    return frozenset(table("words")["function_words"])
+def cues(kind: str) -> frozenset[str]:
+    """One of the lists in words.toml."""
+    return frozenset(table("words")[kind])
 
 
 @lru_cache(maxsize=50_000)
 def stems(word: str) -> frozenset[str]:
     """What a word is matched by: the stems of its meaning, less function words."""
     parts = abbreviations().get(word, word).split()
-    content = [part for part in parts if part[0].isalpha() and part not in _function_words()]
+    content = [part for part in parts if part[0].isalpha() and part not in cues("function_words")]
     return frozenset(Stemmer("english").stemWords(content))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from clinscribe.language.numbers import read_spelled_numbers
-from clinscribe.language.vocabulary import abbreviations, table
+from clinscribe.language.vocabulary import abbreviations, cues
 from clinscribe.language.word import Word
 
 _LETTERS = r"(?:[^\W\d_¼-¾⅓⅔][\u0300-\u036f]*)+"
@@ -27,7 +27,7 @@ _LONGEST_NUMBER = 15
 
 def split_words(text: str, turn: int = 0) -> list[Word]:
     """Lower-case words, numbers and punctuation, without fillers. Spelled numbers become digits."""
-    fillers = table("words")["fillers"]
+    fillers = cues("fillers")
     words: list[Word] = []
     after_filler = False
     for word in _tokens(text, turn):
