@@ -1,16 +1,14 @@
-"""Prints every accuracy figure in docs/benchmarks.md. Those that need the shared data are skipped without it."""
+"""Prints the flowsheet accuracy in docs/benchmarks.md. Those that need the shared data are skipped without it."""
 
-import argparse
-from pathlib import Path
-
-from traps import run_traps
+from flowsheet_traps import run_traps
+from reporting import CASES, read_options, show_traps
 
 from clinscribe import Flowsheet, FlowsheetExtractor
 from clinscribe.flowsheet.corpus import Ward
 from clinscribe.flowsheet.gold import Entry, charts_of, read_charts
 from clinscribe.flowsheet.score import loosely, score
 
-CASES = Path(__file__).parent / "cases"
+OWN_WARDS = ("oncology_us", "orthopaedic_rehab_ireland")
 
 
 def measure(name, runs, loose_text=True):
@@ -36,17 +34,11 @@ def measure(name, runs, loose_text=True):
 
 
 def measure_traps(name, extractor, path):
-    outcomes = run_traps(extractor, path)
-    complete = sum(not outcome.missing for outcome in outcomes)
-    forbidden = sum(bool(outcome.forbidden) for outcome in outcomes)
-    print(f"| {name} | {len(outcomes)} | {forbidden} | {complete} ({100 * complete / len(outcomes):.0f}%) |")
+    show_traps(name, run_traps(extractor, path))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
-    parser.add_argument("--model", type=Path)
-    options = parser.parse_args()
+    options = read_options(__doc__)
     shared = options.shared
 
     def extractor(flowsheet=None, examples=None):
@@ -62,7 +54,7 @@ def main():
         measure("SYNUR dev, no examples", [(extractor(synur), dev)], loose_text=False)
         ward = Flowsheet.read(shared / "cases/ward/flowsheet.json")
         measure("Medical-surgical ward", [(extractor(ward), read_charts(shared / "cases/ward/dictations.jsonl", ward))])
-    own = [Ward.read(CASES / f"{name}.txt") for name in ("oncology_us", "orthopaedic_rehab_ireland")]
+    own = [Ward.read(CASES / f"{name}.txt") for name in OWN_WARDS]
     for ward in own:
         measure(ward.name, [(extractor(ward.flowsheet()), charts_of(ward))])
     halves = [

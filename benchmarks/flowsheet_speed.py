@@ -1,14 +1,13 @@
-"""Prints every timing in docs/benchmarks.md. Run it on an idle Linux machine."""
+"""Prints the flowsheet timings in docs/benchmarks.md. Run it on an idle Linux machine."""
 
 import json
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
+
+from reporting import command, seconds, show
 
 from clinscribe import Flowsheet, FlowsheetExtractor
 from clinscribe.flowsheet.corpus import Ward
@@ -18,27 +17,9 @@ ROOT = Path(__file__).parents[1]
 DICTATIONS = (ROOT / "benchmarks/cases/timing.txt").read_text(encoding="utf-8").strip().splitlines()
 
 
-def seconds(work, *arguments, **named):
-    started = time.perf_counter()
-    work(*arguments, **named)
-    return time.perf_counter() - started
-
-
 def per_dictation(extractor):
     extractor.extract("Pulse 80.")
     return f"{1000 * statistics.median(seconds(extractor.extract, text) for text in DICTATIONS * 3):.0f} ms"
-
-
-def command(*arguments):
-    """The median time of five runs, and the peak memory."""
-    times = []
-    for _ in range(5):
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "clinscribe", *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        times.append(time.perf_counter() - started)
-    return f"{statistics.median(times):.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def large_flowsheet(size):
@@ -49,9 +30,6 @@ def large_flowsheet(size):
 
 
 def main():
-    def show(name, figure):
-        print(f"| {name} | {figure} |", flush=True)
-
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CLINSCRIBE_CACHE"] = f"{scratch}/cache"
         one, rows = Path(scratch, "one.txt"), Path(scratch, "rows.json")

@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from clinscribe import FlowsheetExtractor
+from clinscribe import FlowsheetExtractor, OrderExtractor
+
+# The model hub's client overflows on a very long time-out, which some networks set.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -18,6 +21,11 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def ward(private_cache):
     return FlowsheetExtractor()
+
+
+@pytest.fixture(scope="session")
+def orders():
+    return OrderExtractor()
 
 
 @pytest.fixture(scope="session")

@@ -44,6 +44,31 @@ def test_drafts_can_be_written_and_scored_but_not_overwritten(run, tmp_path):
     assert "among the inputs" in run("flowsheet", "gold.jsonl", "-o", "gold.jsonl", "--force").stderr
 
 
+def test_orders_are_shown_with_their_reason_and_what_was_set_aside(run):
+    said = "Doctor: For your gout, start allopurinol.\nDoctor: You don't need an x-ray."
+    result = run("orders", "-", said=said, python=("-X", "importtime"))
+    lines = result.stdout.splitlines()
+    assert any("allopurinol" in line and "gout" in line and "dose missing" in line for line in lines)
+    assert any("not needed" in line and '"x-ray" (turn 2)' in line for line in lines)
+    assert not any(f"| {library}" in result.stderr for library in ("torch", "scipy", "py3langid"))
+
+
+def test_orders_are_scored_alike_as_lines_and_as_a_submission(run, tmp_path):
+    gold = [{"order_type": "lab", "description": "lipid panel", "reason": None, "provenance": [7]}]
+    turns = [{"turn_id": 7, "speaker": "DOCTOR", "transcript": "I'll order a lipid panel and a TSH."}]
+    (tmp_path / "gold.jsonl").write_text(json.dumps({"id": "Visit_1", "transcript": turns, "expected_orders": gold}))
+    run("orders", "gold.jsonl", "-o", "drafts.jsonl")
+    run("orders", "gold.jsonl", "-o", "team.json", "--format", "mediqa")
+    assert json.loads((tmp_path / "team.json").read_text())["Visit_1"][0] == gold[0] | {"reason": ""}
+    lines, submission = (run("score", "orders", "gold.jsonl", name).stdout for name in ("drafts.jsonl", "team.json"))
+    assert lines == submission and "66.7" in lines and "tsh" in lines.lower()
+
+
+def test_a_failed_visit_is_not_submitted_as_one_without_orders(run):
+    result = run("orders", "-", "--format", "mediqa", said="Je vais vous prescrire un antibiotique pendant sept jours.")
+    assert (result.returncode, json.loads(result.stdout)) == (1, {}) and "not in English" in result.stderr
+
+
 def test_a_patient_is_filed_on_one_transcript_only(run, tmp_path):
     (tmp_path / "a.txt").write_text("At two, pulse 80.")
     line = json.loads(

@@ -2,6 +2,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from flowsheet_accuracy import CASES, OWN_WARDS
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,7 +46,7 @@ def test_no_measured_dictation_is_also_trained_on(material):
     def texts(wards):
         return {"".join(span.text for span in line) for ward in wards for line in ward.lines}
 
-    measured = map(Ward.read, (CORPUS.parents[1] / "benchmarks/cases").glob("*_*.txt"))
+    measured = map(Ward.read, (CASES / f"{name}.txt" for name in OWN_WARDS))
     assert not texts(measured) & texts(material.wards + material.tuning)
 
 

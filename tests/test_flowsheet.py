@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from flowsheet_traps import run_traps
 from hypothesis import given
 from hypothesis import strategies as st
-from traps import run_traps
 
 from clinscribe import Flowsheet, FlowsheetExtractor, Row, Transcript
 

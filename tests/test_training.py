@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from clinscribe import FlowsheetExtractor
+from clinscribe import FlowsheetExtractor, OrderExtractor
 from clinscribe.cli.main import main
 
 pytest.importorskip("torch", reason="needs the train extra")
@@ -21,6 +21,18 @@ def test_training_makes_a_model_that_extraction_can_load(tmp_path, ward):
     assert chart.observations or chart.set_aside
     assert chart.engine.version != ward.engine.version
     assert not any(str(CORPUS.parents[1]).encode() in file.read_bytes() for file in (tmp_path / "model").iterdir())
+
+
+def test_training_on_labelled_visits_makes_an_order_model(tmp_path, orders):
+    visits = tmp_path / "signed.jsonl"
+    order = '{"order_type": "lab", "description": "ferritin", "reason": "tired", "provenance": [1]}'
+    visits.write_text(f'{{"transcript": "You are tired, so I will order a ferritin.", "expected_orders": [{order}]}}')
+    corpus = [CORPUS.parent / "orders/scenes/not_needed.txt", CORPUS.parent / "orders/names", visits]
+    assert main(["train", "orders", *map(str, corpus), "--steps", "30", "-o", str(tmp_path / "model")]) == 0
+
+    sheet = OrderExtractor(model=tmp_path / "model").extract("Doctor: You don't need an MRI. Take ibuprofen.")
+    assert sheet.orders or sheet.set_aside
+    assert sheet.engine.version != orders.engine.version
 
 
 def test_a_missing_base_model_names_the_remedy(tmp_path, capsys):

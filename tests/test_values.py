@@ -3,13 +3,13 @@
 import pytest
 
 from clinscribe import Row, Transcript
-from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.statements import Statement
 from clinscribe.flowsheet.values import number_for, text_for
+from clinscribe.language.speech import Speech
 
 
 def statement(said):
-    dictation = Dictation.of(Transcript.parse(said))
+    dictation = Speech.of(Transcript.parse(said))
     return Statement(dictation.words, 0, len(dictation.words)), dictation.turns
 
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from clinscribe.errors import ClinscribeError as ClinscribeError
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from clinscribe.flowsheet.sheet import Flowsheet as Flowsheet
     from clinscribe.flowsheet.sheet import Row as Row
     from clinscribe.flowsheet.sheet import ValueType as ValueType
+    from clinscribe.orders.extractor import OrderExtractor as OrderExtractor
+    from clinscribe.orders.result import Order as Order
+    from clinscribe.orders.result import OrderSheet as OrderSheet
     from clinscribe.transcript import Evidence as Evidence
     from clinscribe.transcript import Failure as Failure
     from clinscribe.transcript import SetAside as SetAside
@@ -27,6 +30,8 @@ _HOMES = {
     "flowsheet.extractor": ("FlowsheetExtractor",),
     "flowsheet.result": ("Chart", "Observation"),
     "flowsheet.sheet": ("Flowsheet", "Row", "ValueType"),
+    "orders.extractor": ("OrderExtractor",),
+    "orders.result": ("Order", "OrderSheet"),
     "transcript": ("Evidence", "Failure", "SetAside", "Transcript", "Turn"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

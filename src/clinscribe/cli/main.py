@@ -11,6 +11,8 @@ from clinscribe import __version__
 from clinscribe.cli.output import say
 from clinscribe.errors import ClinscribeError
 
+_TASKS = ("flowsheet", "orders")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
@@ -37,34 +39,43 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose)
 
-    add = command("flowsheet", "Chart a nurse's dictation on a flowsheet.").add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="a text or JSON Lines file, a folder, or - for standard input")
+    flowsheet = command("flowsheet", "Chart a nurse's dictation on a flowsheet.")
+    add = flowsheet.add_argument
     add("--flowsheet", type=Path, metavar="FILE", help="your rows, as JSON (default: the bundled general ward)")
-    add("--examples", type=Path, metavar="FILE", help="labelled charts to learn your hospital's habits from")
+    _add_extraction_options(flowsheet, "labelled charts to learn your hospital's habits from")
+
+    orders = command("orders", "Find the medication, lab, imaging and follow-up orders in a consultation.")
+    _add_extraction_options(orders, "not taken by the local engine: adapt it with `clinscribe train`", "mediqa")
+
+    add = command("score", "Compare predictions with gold labels.").add_argument
+    add("task", choices=_TASKS)
+    add("gold", type=Path, metavar="GOLD", help="labelled charts or visits, as JSON Lines")
+    add("predicted", type=Path, metavar="PREDICTED", help="the output of --format jsonl or mediqa")
+    add("--loose-text", action="store_true", help="flowsheet: compare text without case or punctuation")
+    add("--format", choices=("table", "json"), default="table")
+
+    add = command("train", "Train a model. Needs the train extra.").add_argument
+    add("task", choices=_TASKS)
+    add("corpus", nargs="+", type=Path, metavar="CORPUS", help="corpus files and folders, or labelled JSON Lines")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder for the model")
+    add("--flowsheet", type=Path, metavar="FILE", help="flowsheet: the rows that the JSON Lines charts were made on")
+    add("--base", metavar="NAME|DIR", help="the pretrained BERT-style encoder (default: all-MiniLM-L6-v2)")
+    add("--steps", type=_positive, metavar="N", help="training steps (default: as for the bundled model)")
+    add("--seed", type=int, default=0)
+    return parser
+
+
+def _add_extraction_options(parser: argparse.ArgumentParser, examples: str, *formats: str) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="a text or JSON Lines file, a folder, or - for standard input")
+    add("--examples", type=Path, metavar="FILE", help=examples)
     add("--model", type=Path, metavar="DIR", help="a model made by `clinscribe train` (default: the bundled one)")
-    add("--format", choices=("table", "jsonl"), help="default: jsonl if -o ends in .jsonl, otherwise table")
+    add("--format", choices=("table", "jsonl", *formats), help="default: jsonl if -o ends in .jsonl, otherwise table")
     add("-o", "--output", type=Path, metavar="FILE", help="write here instead of standard output")
     add("--force", action="store_true", help="let -o replace an existing file")
     add("--patient", metavar="Patient/ID", help="whose chart this is (one transcript only)")
     add("--encounter", metavar="ID", help="which stay or visit (one transcript only)")
     add("--at", metavar="TIME", help="when it was spoken, as 2027-01-31T14:30 (one transcript only)")
-
-    add = command("score", "Compare predictions with gold labels.").add_argument
-    add("task", choices=("flowsheet",))
-    add("gold", type=Path, metavar="GOLD", help="labelled charts, as JSON Lines")
-    add("predicted", type=Path, metavar="PREDICTED", help="the output of --format jsonl")
-    add("--loose-text", action="store_true", help="compare text without case or punctuation")
-    add("--format", choices=("table", "json"), default="table")
-
-    add = command("train", "Train a model. Needs the train extra.").add_argument
-    add("task", choices=("flowsheet",))
-    add("corpus", nargs="+", type=Path, metavar="CORPUS", help="corpus files and folders, or labelled JSON Lines")
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder for the model")
-    add("--flowsheet", type=Path, metavar="FILE", help="the rows that the JSON Lines charts were made on")
-    add("--base", metavar="NAME|DIR", help="the pretrained BERT-style encoder (default: all-MiniLM-L6-v2)")
-    add("--steps", type=_positive, metavar="N", help="training steps (default: as for the bundled model)")
-    add("--seed", type=int, default=0)
-    return parser
 
 
 def _positive(text: str) -> int:

@@ -1,7 +1,7 @@
-"""Charts and scores as tables for a terminal."""
+"""Drafts and scores as tables for a terminal."""
 
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rich import box
 from rich.console import Console
@@ -10,8 +10,13 @@ from rich.text import Text
 
 from clinscribe.export.plain import printable
 from clinscribe.flowsheet.result import Chart, Observation
-from clinscribe.flowsheet.score import Score
+from clinscribe.orders.result import Order, OrderSheet
+from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Evidence
+
+if TYPE_CHECKING:
+    from clinscribe.flowsheet.score import Score as ChartScore
+    from clinscribe.orders.score import Score as OrderScore
 
 _WIDTH_IN_A_FILE = 120
 
@@ -20,20 +25,38 @@ class Tables:
     def __init__(self, file: TextIO) -> None:
         self._console = Console(file=file, width=None if file.isatty() else _WIDTH_IN_A_FILE)
 
-    def chart(self, chart: Chart) -> None:
-        title = " · ".join(filter(None, (chart.id, chart.patient, chart.encounter)))
-        if chart.error:
-            self._line(f"{title}: FAILED. {chart.error}", "bold red")
+    def draft(self, draft: Draft) -> None:
+        title = " · ".join(filter(None, (draft.id, draft.patient, draft.encounter)))
+        if draft.error:
+            self._line(f"{title}: FAILED. {draft.error}", "bold red")
         else:
             self._line(f"{title}: draft, to be reviewed and signed", "bold")
-            if not chart.observations:
-                self._line("Nothing was charted.")
-            self._table(("Row", "Value", "Time", "Sure", "Check", "Evidence"), map(_observation, chart.observations))
-            reasons = ((item.why.replace("_", " "), _quotes(item.evidence)) for item in chart.set_aside)
+            if isinstance(draft, Chart):
+                headings = ("Row", "Value", "Time", "Sure", "Check", "Evidence")
+                self._table(headings, map(_observation, draft.observations), "Nothing was charted.")
+            elif isinstance(draft, OrderSheet):
+                headings = ("Type", "Order", "Reason", "Sure", "Check", "Turns")
+                self._table(headings, map(_order, draft.orders), "No orders were found.")
+            # An order's words are too few to find by eye in a long visit.
+            quotes = _placed_quotes if isinstance(draft, OrderSheet) else _quotes
+            reasons = ((item.why.replace("_", " "), quotes(item.evidence)) for item in draft.set_aside)
             self._table(("Set aside", "Evidence"), reasons)
         self._line("")
 
-    def score(self, score: Score) -> None:
+    def orders_score(self, score: "OrderScore") -> None:
+        self._table(("Transcript", "Error", "Gold", "Predicted"), score.mistakes)
+        figures = (
+            (
+                name.capitalize(),
+                f"{100 * f1:.1f}",
+                " to ".join(f"{100 * end:.1f}" for end in score.intervals[name]),
+                *(f"{100 * shares[name]:.1f}" if name in shares else "" for shares in (score.precision, score.recall)),
+            )
+            for name, f1 in score.f1.items()
+        )
+        self._table(("Measure", "F1", "95% interval", "Precision", "Recall"), figures)
+
+    def flowsheet_score(self, score: "ChartScore") -> None:
         overall, (low, high) = score.overall, score.interval
         named = {row: f"{score.names[row]} ({row})" if row in score.names else row for row in score.by_row}
         worst_first = sorted(score.by_row.items(), key=lambda item: -item[1].extra - item[1].missed)
@@ -55,7 +78,7 @@ class Tables:
     def _line(self, text: str, style: str = "") -> None:
         self._console.print(Text(printable(text), style), soft_wrap=True)
 
-    def _table(self, headings: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
+    def _table(self, headings: Sequence[str], lines: Iterable[Sequence[str]], if_empty: str = "") -> None:
         cells = list(lines)
         filled = [column for column in range(len(headings)) if any(line[column] for line in cells)]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -65,6 +88,8 @@ class Tables:
             table.add_row(*(Text(printable(line[column])) for column in filled))
         if cells:
             self._console.print("", table)
+        elif if_empty:
+            self._line(if_empty)
 
 
 def _observation(observation: Observation) -> tuple[str, ...]:
@@ -73,10 +98,28 @@ def _observation(observation: Observation) -> tuple[str, ...]:
         observation.name,
         f"{value} {observation.unit or ''}".strip(),
         observation.time or "",
-        f"{min(int(100 * observation.confidence), 99)}%",
-        ", ".join(observation.flags).replace("_", " "),
+        *_trust(observation),
         _quotes(observation.evidence),
     )
+
+
+def _order(order: Order) -> tuple[str, ...]:
+    kind = "follow-up" if order.order_type == "followup" else order.order_type
+    return (
+        f"{kind}, {order.action}" if kind == "medication" else kind,
+        order.description,
+        order.reason or "",
+        *_trust(order),
+        ", ".join(map(str, order.provenance)),
+    )
+
+
+def _trust(found: Observation | Order) -> tuple[str, str]:
+    return f"{min(int(100 * found.confidence), 99)}%", ", ".join(found.flags).replace("_", " ")
+
+
+def _placed_quotes(evidence: Iterable[Evidence]) -> str:
+    return ", ".join(dict.fromkeys(f'"{each.quote}" (turn {each.turn})' for each in evidence))
 
 
 def _quotes(evidence: Iterable[Evidence]) -> str:

@@ -71,7 +71,7 @@ def place(label: Label, row: Row, heard: Sequence[Heard], scores: Floats) -> int
         scores = np.where([bool(amounts_for(row, each.statement, value)) for each in heard], scores, -np.inf)
     elif row.value_type == ValueType.STRING:
         likeness = np.array([words_for(each.statement, value)[0] for each in heard])
-        scores = np.where(likeness > 0.3, scores + 12 * likeness, -np.inf)
+        scores = np.where(likeness > 0.3, scores + 12 * likeness, -np.inf).astype(np.float32)
     return int(scores.argmax()) if np.isfinite(scores.max()) else None
 
 

@@ -1,11 +1,9 @@
 """The front door of the flowsheet task."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from clinscribe.errors import InputError
 from clinscribe.flowsheet.charting import observations, settle
-from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
 from clinscribe.flowsheet.guards import guard
 from clinscribe.flowsheet.habits import Habits, probability
@@ -15,12 +13,16 @@ from clinscribe.flowsheet.local import LocalEngine
 from clinscribe.flowsheet.result import Chart
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_choice import UnitChooser
+from clinscribe.language.speech import Speech
+from clinscribe.runtime.extractor import Extractor
 from clinscribe.runtime.model import Model
-from clinscribe.transcript import Failure, Transcript
+from clinscribe.transcript import Transcript
 
 
-class FlowsheetExtractor:
+class FlowsheetExtractor(Extractor[Chart]):
     """Charts dictations on one flowsheet. Making one loads the model and indexes the rows, so keep it."""
+
+    _draft = Chart
 
     def __init__(
         self,
@@ -36,11 +38,8 @@ class FlowsheetExtractor:
         self._units = UnitChooser(self.flowsheet, charts)
         self.engine = self._local.model.engine
 
-    def extract(self, transcript: Transcript | str) -> Chart:
-        """A string is the dictation itself, not a path."""
-        if isinstance(transcript, str):
-            transcript = Transcript.parse(transcript)
-        reading = self._local.read(Dictation.of(transcript), self._habits.suggest if self._habits else None)
+    def _extract(self, transcript: Transcript) -> Chart:
+        reading = self._local.read(Speech.of(transcript), self._habits.suggest if self._habits else None)
         odds = judge(reading, self._local.model)
         if self._habits:
             odds = self._habits.adjust(reading, odds)
@@ -48,25 +47,5 @@ class FlowsheetExtractor:
             candidate.confidence = confidence
         guard(reading)
         findings = settle(reading, transcript.at)
-        return Chart(
-            transcript.id,
-            self.engine,
-            observations(reading, findings, self._units),
-            set_aside(reading, findings),
-            patient=transcript.patient,
-            encounter=transcript.encounter,
-            at=transcript.at,
-        )
-
-    def extract_many(self, transcripts: Iterable[Transcript | Failure | str]) -> Iterator[Chart]:
-        """A chart for each, in order. One that could not be read has its `error` set."""
-        for position, transcript in enumerate(transcripts, 1):
-            if isinstance(transcript, str):
-                try:
-                    transcript = Transcript.parse(transcript, str(position))
-                except InputError as error:
-                    transcript = Failure(str(position), str(error))
-            if isinstance(transcript, Failure):
-                yield Chart(transcript.id, self.engine, error=transcript.error)
-            else:
-                yield self.extract(transcript)
+        charted = observations(reading, findings, self._units)
+        return Chart(transcript.id, self.engine, charted, set_aside=set_aside(reading, findings))

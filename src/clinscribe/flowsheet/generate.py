@@ -10,12 +10,11 @@ from random import Random
 from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.corpus import Concept, Label, Span, Ward
 from clinscribe.flowsheet.sheet import Row, ValueType
-from clinscribe.language.numbers import in_digits, in_words
+from clinscribe.language.numbers import in_digits
+from clinscribe.training.noise import NUMBER, Recogniser
 
 _FRAMES = tomllib.loads((Path(__file__).parent / "data" / "frames.toml").read_text(encoding="utf-8"))
 _ALTERNATIVES = re.compile(r"<([^<>]*~[^<>]*)>")
-_NUMBER = re.compile(r"(?<![\w.:,])(?!0\d)\d{1,4}(?:\.\d+)?(?![\w:]|[.,]\d)")
-_PUNCTUATION = re.compile(r"(?<!\d)[.,;:?!]|[.,;:?!](?!\d)")
 # A row that is itself about the past, a plan or someone else would be right to take a framed statement.
 _UNFRAMEABLE = re.compile(
     r"hist|hx|last|prev|prior|baseline|admi|goal|target|plan|order|due|next|visit|family|carer|caregiver|fall|birth|usual",
@@ -101,10 +100,10 @@ def _framed(text: str, kind: str, rng: Random) -> str:
 def _misspoken(span: Span, rng: Random) -> tuple[Span, Span] | None:
     """The statement with a wrong number, and the bare right number that follows it."""
     (key, value), *others = span.labels
-    if others or _NUMBER.findall(span.text) != [value] or value is None:
+    if others or NUMBER.findall(span.text) != [value] or value is None:
         return None
     wrong = in_digits(abs(float(value) + rng.choice((-1, 1)) * rng.choice((1, 2, 10 if float(value) > 30 else 3))))
-    before, after = _NUMBER.split(span.text)
+    before, after = NUMBER.split(span.text)
     if wrong == value:
         return None
     return Span(before + wrong, "corrected", (Label(key, wrong),)), span._replace(text=value + after)
@@ -120,29 +119,8 @@ def joined(passages: Sequence[list[Span]], rng: Random) -> list[Span]:
 
 
 def recognised(spans: list[Span], rng: Random) -> list[Span]:
-    """As a speech recogniser might write it. Case and fillers are left alone: the model never sees them."""
-    spells, strips, mishears = rng.random() < 0.35, rng.random() < 0.3, rng.random() < 0.15
-    result = []
-    for span in spans:
-        text = span.text
-        if spells:
-            if "temp" in text.lower() and rng.random() < 0.3:
-                text = re.sub(r"(?<=\d\d)\.(?=[1-9]\b)", " ", text)
-            text = re.sub(r"(?<=\d\d)/(?=\d\d)", " over ", text)
-            text = _NUMBER.sub(lambda match: in_words(match[0], shorthand=rng.random() < 0.75), text)
-        if strips:
-            text = _PUNCTUATION.sub(" ", text)
-        if mishears:
-            text = re.sub(r"[a-z]{7,}", lambda match: _misheard(match[0], rng), text)
-        result.append(span._replace(text=text))
-    return result
-
-
-def _misheard(word: str, rng: Random) -> str:
-    if rng.random() > 0.1 or word.endswith(("teen", "ty", "hundred", "thousand")):
-        return word
-    at = rng.randrange(3, len(word) - 2)
-    return word[:at] + rng.choice((" " + word[at], "", rng.choice("aeiou"))) + word[at + 1 :]
+    recognise = Recogniser(rng)
+    return [span._replace(text=recognise(span.text)) for span in spans]
 
 
 def renamed(key: str, concept: Concept, used: Iterable[str | None], rng: Random) -> tuple[Row, dict[str, str]]:

@@ -12,11 +12,11 @@ import numpy as np
 
 from clinscribe.flowsheet import answers
 from clinscribe.flowsheet.corpus import Label
-from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.gold import Entry, LabelledChart
 from clinscribe.flowsheet.judge import judge
 from clinscribe.flowsheet.local import LocalEngine, Reading
 from clinscribe.flowsheet.pairs import Heard
+from clinscribe.language.speech import Speech
 from clinscribe.runtime.cache import Arrays, cached
 from clinscribe.runtime.pieces import Floats
 
@@ -84,7 +84,7 @@ def _fit(engine: LocalEngine, charts: Sequence[LabelledChart]) -> Arrays:
     index = answers.target_index(engine.deck)
     for chart in charts:
         if chart.transcript:
-            reading = engine.read(Dictation.of(chart.transcript))
+            reading = engine.read(Speech.of(chart.transcript))
             for row, case in _cases(engine, reading, chart.entries, index):
                 by_row[row].append(case)
     groups = [cases[-_MOST_CASES_IN_A_ROW:] for cases in by_row.values()]

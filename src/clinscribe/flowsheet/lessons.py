@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clinscribe.flowsheet.corpus import Label, Span, Ward
-from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.generate import Speaker, joined, recognised, renamed
 from clinscribe.flowsheet.gold import LabelledChart
 from clinscribe.flowsheet.sheet import Flowsheet, Row
 from clinscribe.flowsheet.statements import CLOCK, MAX_WORDS, OPENS, STANDINGS, TAG_COUNT, Statement
 from clinscribe.flowsheet.unit_rows import without_unit_rows
+from clinscribe.language.speech import Speech
 from clinscribe.language.word import Word
 from clinscribe.language.words import split_words
 from clinscribe.runtime.pieces import Floats
@@ -144,7 +144,7 @@ def _chart_lessons(flowsheet: Flowsheet, charts: list[LabelledChart], rng: Rando
     rows = {row.id: replace(row, synonyms=()) for row in without_unit_rows(flowsheet) if row.id in seen}
     examples = [
         Example(
-            Dictation.of(chart.transcript).words,
+            Speech.of(chart.transcript).words,
             loose=tuple(Label(row, str(value)) for row, value in chart.entries if row in rows),
         )
         for chart in charts

@@ -7,13 +7,13 @@ import numpy as np
 
 from clinscribe.flowsheet import retrieval
 from clinscribe.flowsheet.cards import Deck
-from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.pairs import IMPLIED, Heard, Pair, batch_pairs
 from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
 from clinscribe.flowsheet.statements import OPENS, TAG_COUNT, Statement, cut
 from clinscribe.flowsheet.unit_rows import without_unit_rows
 from clinscribe.flowsheet.values import number_for, text_for
 from clinscribe.language.amounts import Amount
+from clinscribe.language.speech import Speech
 from clinscribe.language.units import Unit
 from clinscribe.runtime.cache import cached
 from clinscribe.runtime.model import Model
@@ -51,7 +51,7 @@ class Candidate:
 class Reading:
     """All that the networks make of a dictation. `standings` holds each word's probabilities."""
 
-    dictation: Dictation
+    dictation: Speech
     statements: list[Statement]
     standings: Floats
     vectors: Floats
@@ -86,7 +86,7 @@ class LocalEngine:
     def scores(self, heard: list[Heard], vectors: Floats) -> Floats:
         return retrieval.target_scores(vectors, self._targets, retrieval.overlaps(self.deck, heard))
 
-    def read(self, dictation: Dictation, suggest: Suggest | None = None) -> Reading:
+    def read(self, dictation: Speech, suggest: Suggest | None = None) -> Reading:
         if not dictation.words:
             return Reading(dictation, [], np.zeros((0, OPENS), np.float32), self._targets[:0])
         encoded = self.model.encode([[word.text for word in dictation.words]])
@@ -130,7 +130,7 @@ class LocalEngine:
                         yield candidate
 
 
-def _values(statement: int, pair: Pair, outputs: Floats, features: Floats, dictation: Dictation) -> Iterator[Candidate]:
+def _values(statement: int, pair: Pair, outputs: Floats, features: Floats, dictation: Speech) -> Iterator[Candidate]:
     card, heard, name = pair.card, pair.heard, pair.name_position
     row, logits = card.row, outputs[:, 0].tolist()
 

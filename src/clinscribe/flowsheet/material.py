@@ -8,14 +8,15 @@ import numpy as np
 
 from clinscribe.errors import InputError
 from clinscribe.flowsheet.corpus import Ward
-from clinscribe.flowsheet.dictation import Dictation
 from clinscribe.flowsheet.gold import Entry, LabelledChart, charts_of, read_charts
 from clinscribe.flowsheet.judge import clues
 from clinscribe.flowsheet.local import LocalEngine
 from clinscribe.flowsheet.score import loosely
 from clinscribe.flowsheet.sheet import Flowsheet
+from clinscribe.language.speech import Speech
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.pieces import Floats
+from clinscribe.training.files import corpus_files
 
 
 @dataclass
@@ -29,15 +30,13 @@ class Material:
     @classmethod
     def gather(cls, paths: Iterable[Path], flowsheet: Flowsheet | None) -> "Material":
         material = cls()
-        for path in paths:
-            inside = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".txt", ".jsonl"))
-            for file in inside if path.is_dir() else [path]:
-                if file.suffix.lower() == ".txt":
-                    (material.tuning if file.parent.name == "tuning" else material.wards).append(Ward.read(file))
-                elif flowsheet:
-                    material.charted.append((flowsheet, read_charts(file, flowsheet)))
-                else:
-                    raise InputError(f"{file} is read as labelled charts, which need their rows. Pass --flowsheet.")
+        for file in corpus_files(paths):
+            if file.suffix.lower() == ".txt":
+                (material.tuning if file.parent.name == "tuning" else material.wards).append(Ward.read(file))
+            elif flowsheet:
+                material.charted.append((flowsheet, read_charts(file, flowsheet)))
+            else:
+                raise InputError(f"{file} is read as labelled charts, which need their rows. Pass --flowsheet.")
         if not material.wards:
             raise InputError("Training needs corpus text, which shows where statements lie. Add corpus/flowsheet.")
         return material
@@ -51,7 +50,7 @@ def judged_cases(wards: Iterable[Ward], model: Model) -> tuple[Floats, Floats]:
         engine = LocalEngine(ward.flowsheet(), model)
         for chart in charts_of(ward):
             assert chart.transcript
-            reading = engine.read(Dictation.of(chart.transcript))
+            reading = engine.read(Speech.of(chart.transcript))
             charted = set(map(loosely, chart.entries))
             lines.extend(clues(reading))
             right += (loosely(Entry(found.row.id, found.value)) in charted for found in reading.candidates)

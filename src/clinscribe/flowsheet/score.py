@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from clinscribe.errors import InputError
+import numpy as np
+
 from clinscribe.flowsheet.gold import Entry, LabelledChart
 from clinscribe.flowsheet.result import Chart
-from clinscribe.scoring.counts import Counts, f1_interval
+from clinscribe.scoring.counts import Counts, intervals
+from clinscribe.scoring.pairing import paired_by_id
 
 _GOLD_SPELLINGS: dict[float | str, str] = {"Fahrenheit": "F", "Celsius": "C"}
 
@@ -40,20 +42,14 @@ class Score:
 
 def score(gold: Iterable[LabelledChart], predicted: Iterable[LabelledChart | Chart], loose_text: bool = False) -> Score:
     """With `loose_text`, text is compared without case or punctuation. A missing prediction is all missed."""
-    truths = _by_id(gold, "gold")
-    guesses = _by_id(
-        (LabelledChart.of(chart) if isinstance(chart, Chart) else chart for chart in predicted), "predicted"
-    )
-    if not truths:
-        raise InputError("There are no gold charts. Give at least one.")
-    if unknown := guesses.keys() - truths.keys():
-        raise InputError(f"The prediction {min(unknown)} has no gold chart. Check that the two files belong together.")
-
+    guesses = (LabelledChart.of(chart) if isinstance(chart, Chart) else chart for chart in predicted)
     mistakes: list[Mistake] = []
     by_transcript: list[Counts] = []
     by_row: defaultdict[str, list[Counts]] = defaultdict(list)
-    for id, truth in truths.items():
-        guessed = guesses[id].entries if id in guesses else ()
+    names: dict[str, str] = {}
+    for truth, guess in paired_by_id(gold, guesses, "chart"):
+        guessed = guess.entries if guess else ()
+        names = (guess.names if guess else {}) | names | truth.names
         respelled = (e if e in guessed else Entry(e.row, _GOLD_SPELLINGS.get(e.value, e.value)) for e in truth.entries)
         wanted, found = (Counter(map(loosely, entries) if loose_text else entries) for entries in (respelled, guessed))
         counts = []
@@ -61,20 +57,12 @@ def score(gold: Iterable[LabelledChart], predicted: Iterable[LabelledChart | Cha
             right = min(wanted[entry], found[entry])
             counts.append(Counts(right, found[entry] - right, wanted[entry] - right))
             by_row[entry.row].append(counts[-1])
-            mistakes += [Mistake(id, "extra", *entry)] * counts[-1].extra
-            mistakes += [Mistake(id, "missed", *entry)] * counts[-1].missed
+            mistakes += [Mistake(truth.id, "extra", *entry)] * counts[-1].extra
+            mistakes += [Mistake(truth.id, "missed", *entry)] * counts[-1].missed
         by_transcript.append(Counts.total(counts))
-    names = {row: name for chart in (*guesses.values(), *truths.values()) for row, name in chart.names.items()}
+    [interval] = intervals(np.array(by_transcript), lambda counts: [Counts(*counts).f1])
     rows = {row: Counts.total(counts) for row, counts in by_row.items()}
-    return Score(Counts.total(by_transcript), f1_interval(by_transcript), rows, mistakes, names)
-
-
-def _by_id(charts: Iterable[LabelledChart], which: str) -> dict[str, LabelledChart]:
-    result: dict[str, LabelledChart] = {}
-    for chart in charts:
-        if result.setdefault(chart.id, chart) is not chart:
-            raise InputError(f"Two {which} charts have the id {chart.id}. Give each its own.")
-    return result
+    return Score(Counts.total(by_transcript), interval, rows, mistakes, names)
 
 
 def loosely(entry: Entry) -> Entry:

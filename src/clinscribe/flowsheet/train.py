@@ -22,7 +22,7 @@ from clinscribe.flowsheet.statements import OPENS, TAG_COUNT, cut
 from clinscribe.runtime.model import SHIPPED, Model, write_settings
 from clinscribe.runtime.pieces import Floats, Piecer
 from clinscribe.training.base import DEFAULT_BASE, load_base
-from clinscribe.training.export import export
+from clinscribe.training.export import export, export_encoder
 from clinscribe.training.loop import fit
 from clinscribe.training.networks import Encoder, Judge, Reader
 
@@ -105,8 +105,7 @@ class _Trainer:
 
     def save(self, folder: Path) -> None:
         shutil.copyfile(self._tokenizer_file, folder / "tokenizer.json")
-        pieces = {"ids": torch.ones(2, 9, dtype=torch.int64), "mask": torch.ones(2, 9)}
-        export(self.encoder, pieces, folder / "encoder.onnx", quantise=True)
+        export_encoder(self.encoder, folder)
         pair = {"vectors": torch.ones(2, 9, _WIDTH), "features": torch.ones(2, 9, len(Feature))}
         export(self.reader, pair, folder / "reader.onnx", quantise=False)
 
@@ -175,7 +174,7 @@ def train(
     inner = (reader.vectors, reader.layers, reader.own, reader.head)
     matrices = [parameter for part in inner for parameter in part.parameters() if parameter.ndim == 2]
     batches = lessons(material.wards, material.charted, steps, Random(seed))
-    fit(rates, batches, trainer.losses, steps, report, matrices)
+    fit(rates, batches, trainer.losses, steps, report, [(matrices, 2e-3)])
     trainer.save(folder)
     finish(material.tuning, folder, {"base": Path(base).name, "steps": steps, "seed": seed}, report)
 

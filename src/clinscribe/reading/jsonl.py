@@ -27,11 +27,11 @@ def records(text: str) -> Iterator[tuple[str, Record | InputError]]:
     is_indented = next(filter(None, map(str.strip, lines)), "") in ("{", "[", "[{")
     whole = _parse(text)
     if isinstance(whole, list):
-        yield from ((f"item {number}", _checked(item)) for number, item in enumerate(whole, 1))
+        yield from ((f"item {number}", checked(item)) for number, item in enumerate(whole, 1))
     elif is_indented or (isinstance(whole, dict) and "\n" in text.strip()):
-        yield "item 1", _checked(whole)
+        yield "item 1", checked(whole)
     else:
-        yield from ((f"line {number}", _checked(_parse(line))) for number, line in enumerate(lines, 1) if line.strip())
+        yield from ((f"line {number}", checked(_parse(line))) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _parse(text: str) -> Any:
@@ -41,14 +41,14 @@ def _parse(text: str) -> Any:
         return error
 
 
-def _checked(value: Any) -> Record | InputError:
+def checked(value: Any) -> Record | InputError:
     if isinstance(value, dict):
         return {key.strip().lower(): item for key, item in value.items()}
     return value if isinstance(value, InputError) else InputError("This is not a JSON object. Give one for each line.")
 
 
 def record_id(record: Record, default: str) -> str:
-    return _optional_text(record, "id") or default
+    return optional_text(record, "id") or default
 
 
 def transcript_of(record: Record, id: str) -> Transcript:
@@ -61,7 +61,7 @@ def transcript_of(record: Record, id: str) -> Transcript:
         transcript = Transcript((Turn(1, " ".join(words)),), id)
     else:
         raise InputError("It has no transcript. Give `transcript` as text or a list of turns, or give `words`.")
-    patient, encounter, at = (_optional_text(record, key) for key in ("patient", "encounter", "at"))
+    patient, encounter, at = (optional_text(record, key) for key in ("patient", "encounter", "at"))
     return replace(transcript, patient=patient, encounter=encounter, at=parse_time(at) if at else None)
 
 
@@ -82,7 +82,7 @@ def parse_time(text: str) -> datetime:
     )
 
 
-def _optional_text(record: Record, key: str) -> str | None:
+def optional_text(record: Record, key: str) -> str | None:
     value = record.get(key)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -92,10 +92,10 @@ def _optional_text(record: Record, key: str) -> str | None:
 
 
 def _turn(entry: Any, position: int) -> Turn:
-    fields = _checked(entry)
+    fields = checked(entry)
     if isinstance(fields, InputError) or not isinstance(fields.get("transcript"), str):
         raise InputError(f"Turn {position} has no text. Give each turn as {{turn_id, speaker, transcript}}.")
-    number = (_optional_text(fields, "turn_id") or str(position)).strip()
+    number = (optional_text(fields, "turn_id") or str(position)).strip()
     if not number.isdecimal() or len(number) > 18:
         raise InputError(f"Turn {position} has a turn_id that is not a whole number. Number the turns.")
-    return Turn(int(number), fields["transcript"], _optional_text(fields, "speaker"))
+    return Turn(int(number), fields["transcript"], optional_text(fields, "speaker"))

@@ -38,7 +38,7 @@ class Model:
             damaged = ["model.json"]
         if damaged:
             raise ModelError(f"The model file {self.folder / damaged[0]} is damaged. {_REMEDY}")
-        self._piecer = Piecer(self.folder / "tokenizer.json")
+        self.piecer = Piecer(self.folder / "tokenizer.json", **self.settings.get("window", {}))
         options = _session_options()
         self._graphs = {
             Path(name).stem: onnxruntime.InferenceSession(self.folder / name, options, ["CPUExecutionProvider"])
@@ -55,7 +55,7 @@ class Model:
         Quantisation takes its scale from the batch, so never pass two patients' words in one call.
         """
         result = np.zeros((0, 0), dtype=np.float32)
-        for batch in self._piecer.batches(texts):
+        for batch in self.piecer.batches(texts):
             pieces = self.run("encoder", ids=batch.ids, mask=batch.mask)
             if not result.size:
                 result = np.zeros((sum(map(len, texts)), pieces.shape[-1]), dtype=np.float32)

@@ -15,10 +15,7 @@ from clinscribe.language.vocabulary import spell_out
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
-WINDOW = 160
-_MARGIN = 24
 _MAX_PIECES_IN_A_WORD = 10
-_BATCH_PIECES = 640
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,9 @@ class _Window:
 
 
 class Piecer:
-    def __init__(self, tokenizer_file: Path) -> None:
+    def __init__(self, tokenizer_file: Path, length: int = 160, margin: int = 24) -> None:
+        """A window has at most `length` pieces, of which `margin` at each end are only context."""
+        self._length, self._margin = length, margin
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -57,7 +56,11 @@ class Piecer:
         ids = self._tokenizer.encode(spell_out(word), add_special_tokens=False).ids
         return ids[:_MAX_PIECES_IN_A_WORD] or [self._unknown]
 
-    def batches(self, texts: Sequence[Sequence[str]]) -> Iterator[Batch]:
+    def is_whole(self, word: str) -> bool:
+        """Whether the word is common enough to be a piece by itself."""
+        return self._tokenizer.token_to_id(word) is not None
+
+    def batches(self, texts: Sequence[Sequence[str]], size: int = 640) -> Iterator[Batch]:
         """Words are numbered through all the texts. Windows of like length go together, to save padding."""
         windows: list[_Window] = []
         sizes: list[int] = []
@@ -70,7 +73,7 @@ class Piecer:
         group: list[_Window] = []
         for window in sorted(windows, key=lambda window: -len(window.ids)):
             width = len(group[0].ids) if group else 0
-            if group and (width * (len(group) + 1) > _BATCH_PIECES or len(window.ids) < 0.8 * width):
+            if group and (width * (len(group) + 1) > size or len(window.ids) < 0.8 * width):
                 yield _pad(group, shares)
                 group = []
             group.append(window)
@@ -79,12 +82,13 @@ class Piecer:
 
     def _windows(self, ids: list[int], owners: list[int]) -> Iterator[_Window]:
         """Each piece is read from exactly one window, where it has context on both sides."""
-        count = max(1, -(-(len(ids) - 2 * _MARGIN) // (WINDOW - 2 * _MARGIN)))
-        inner = len(ids) - 2 * _MARGIN
-        edges = [0, *(_MARGIN + inner * step // count for step in range(1, count)), len(ids)]
+        margin = self._margin
+        inner = len(ids) - 2 * margin
+        count = max(1, -(-inner // (self._length - 2 * margin)))
+        edges = [0, *(margin + inner * step // count for step in range(1, count)), len(ids)]
         for start, end in zip(edges, edges[1:], strict=False):
-            first = max(0, start - _MARGIN)
-            yield _Window([self._open, *ids[first : end + _MARGIN], self._close], start - first + 1, owners[start:end])
+            first = max(0, start - margin)
+            yield _Window([self._open, *ids[first : end + margin], self._close], start - first + 1, owners[start:end])
 
 
 def _pad(windows: list[_Window], shares: Floats) -> Batch:

@@ -1,6 +1,6 @@
 """Precision, recall and F1 from counts, with a bootstrap interval."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +33,11 @@ class Counts(NamedTuple):
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
 
 
-def f1_interval(by_transcript: Sequence[Counts]) -> tuple[float, float]:
-    """The 95% interval. Whole transcripts are resampled, since the errors in one go together."""
-    counts, rng = np.array(by_transcript), np.random.default_rng(0)
-    draws = (counts[rng.integers(len(counts), size=len(counts))].sum(0) for _ in range(_RESAMPLES))
-    low, high = np.percentile([Counts(*draw).f1 for draw in draws], [2.5, 97.5])
-    return float(low), float(high)
+def intervals(by_transcript: np.ndarray, figures: Callable[[np.ndarray], list[float]]) -> list[tuple[float, float]]:
+    """The 95% interval of each figure that is computed from summed counts.
+
+    Whole transcripts are resampled, since the errors in one go together.
+    """
+    count, rng = len(by_transcript), np.random.default_rng(0)
+    draws = [figures(by_transcript[rng.integers(count, size=count)].sum(0)) for _ in range(_RESAMPLES)]
+    return [(low, high) for low, high in np.percentile(draws, [2.5, 97.5], axis=0).T.tolist()]

@@ -37,10 +37,17 @@ def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, quantise: 
         logging.disable(logging.NOTSET)
 
 
+def export_encoder(encoder: nn.Module, folder: Path) -> None:
+    pieces = {"ids": torch.ones(2, 9, dtype=torch.int64), "mask": torch.ones(2, 9)}
+    export(encoder, pieces, folder / "encoder.onnx", quantise=True)
+
+
 def _strip_notes(model: onnx.ModelProto) -> None:
     """The exporter records stack traces, which hold the trainer's own file paths."""
     graph = model.graph
     graph.ClearField("value_info")
+    # After a recurrent layer, the exporter also mistakes the example's length for a fixed one.
+    graph.output[0].type.tensor_type.ClearField("shape")
     parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
     for part in parts:
         part.ClearField("metadata_props")

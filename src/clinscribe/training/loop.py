@@ -11,7 +11,6 @@ from torch import Tensor, nn
 T = TypeVar("T")
 
 _WARM_UP, _COOL_DOWN = 0.03, 0.8
-_MUON_RATE = 2e-3
 _REPORT_EVERY = 50
 
 
@@ -21,11 +20,16 @@ def fit(
     losses: Callable[[T], dict[str, Tensor]],
     steps: int,
     report: Callable[[str], None],
-    new_matrices: Sequence[nn.Parameter] = (),
+    matrix_rates: Sequence[tuple[Sequence[nn.Parameter], float]] = (),
 ) -> None:
-    """`rates` gives each group of parameters its peak learning rate. `new_matrices` are trained by Muon instead."""
-    new = set(map(id, new_matrices))
-    groups = [([p for p in parameters if p.requires_grad and id(p) not in new], rate) for parameters, rate in rates]
+    """`rates` gives each group of parameters its peak learning rate. Muon trains those in `matrix_rates`."""
+    stacks = [
+        (stack, stack[0].new_zeros(len(stack), *stack[0].shape), rate)
+        for matrices, rate in matrix_rates
+        for stack in _of_one_shape(matrices)
+    ]
+    by_muon = {id(matrix) for matrices, _ in matrix_rates for matrix in matrices}
+    groups = [([p for p in parameters if p.requires_grad and id(p) not in by_muon], rate) for parameters, rate in rates]
     optimizer = torch.optim.AdamW(
         [{"params": parameters, "lr": rate} for parameters, rate in groups], betas=(0.9, 0.98), fused=True
     )
@@ -34,7 +38,6 @@ def fit(
         return min((step + 1) / (_WARM_UP * steps + 1), 1, (1 - step / steps) / _COOL_DOWN)
 
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, pace)
-    momenta = [torch.zeros_like(matrix) for matrix in new_matrices]
     recent = defaultdict(list)
     started = time.monotonic()
     for step, batch in enumerate(batches, 1):
@@ -43,8 +46,8 @@ def fit(
         nn.utils.clip_grad_norm_([p for parameters, _ in groups for p in parameters], 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        for matrix, momentum in zip(new_matrices, momenta, strict=True):
-            _muon_step(matrix, momentum, _MUON_RATE * pace(step - 1))
+        for stack, momenta, rate in stacks:
+            _muon_step(stack, momenta, rate * pace(step - 1))
         schedule.step()
         for name, loss in parts.items():
             recent[name].append(loss.item())
@@ -55,17 +58,23 @@ def fit(
             recent.clear()
 
 
+def _of_one_shape(matrices: Sequence[nn.Parameter]) -> Iterable[list[nn.Parameter]]:
+    groups = defaultdict(list)
+    for matrix in matrices:
+        groups[matrix.shape].append(matrix)
+    return groups.values()
+
+
 @torch.no_grad()
-def _muon_step(matrix: nn.Parameter, momentum: Tensor, rate: float) -> None:
+def _muon_step(matrices: list[nn.Parameter], momenta: Tensor, rate: float) -> None:
     """PyTorch's own Muon works in bfloat16, which many processors only emulate, very slowly."""
-    if matrix.grad is None:
-        return
-    momentum.mul_(0.9).add_(matrix.grad)
-    update = matrix.grad + 0.9 * momentum
-    is_tall = update.shape[0] > update.shape[1]
-    update = (update.T if is_tall else update) / (update.norm() + 1e-9)
+    gradients = torch.stack([torch.zeros_like(matrix) if matrix.grad is None else matrix.grad for matrix in matrices])
+    updates = gradients + 0.9 * momenta.mul_(0.9).add_(gradients)
+    rows, columns = matrices[0].shape
+    updates = (updates.mT if rows > columns else updates) / (updates.norm(dim=(1, 2), keepdim=True) + 1e-9)
     for _ in range(5):  # Newton-Schulz: moves every singular value towards 1
-        gram = update @ update.T
-        update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-    matrix.mul_(1 - 0.1 * rate).sub_(update.T if is_tall else update, alpha=rate * 0.2 * max(matrix.shape) ** 0.5)
-    matrix.grad = None
+        gram = updates @ updates.mT
+        updates = 3.4445 * updates + (2.0315 * gram @ gram - 4.775 * gram) @ updates
+    for matrix, update in zip(matrices, updates.mT if rows > columns else updates, strict=True):
+        matrix.mul_(1 - 0.1 * rate).sub_(update, alpha=rate * 0.2 * max(rows, columns) ** 0.5)
+        matrix.grad = None

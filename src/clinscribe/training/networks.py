@@ -33,13 +33,13 @@ class Encoder(nn.Module):
 
     def words(self, batches: list[Batch], count: int, learning_share: float = 1) -> Tensor:
         """Only that share of the batches, drawn at random, pays for a backward pass."""
-        result = torch.zeros(count, self.output_width)
+        result = self.slopes.new_zeros(count, self.output_width)
         for batch in batches:
+            ids, mask, source, word, share = (torch.from_numpy(part).to(result.device) for part in vars(batch).values())
             with torch.set_grad_enabled(bool(torch.rand(()) < learning_share)):
-                pieces = self(torch.from_numpy(batch.ids), torch.from_numpy(batch.mask)).flatten(0, 1)
+                pieces = self(ids, mask).flatten(0, 1)
             pieces = pieces.detach() + (pieces - pieces.detach()) / learning_share
-            shares = pieces[batch.source] * torch.from_numpy(batch.share)[:, None]
-            result = result.index_add(0, torch.from_numpy(batch.word), shares)
+            result = result.index_add(0, word, pieces[source] * share[:, None])
         return result
 
 

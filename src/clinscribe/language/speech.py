@@ -8,7 +8,7 @@ from clinscribe.transcript import Evidence, Transcript
 
 
 @dataclass(frozen=True)
-class Dictation:
+class Speech:
     """A statement may run over a line break, as in wrapped text, but not over a change of speaker."""
 
     words: list[Word]
@@ -16,7 +16,7 @@ class Dictation:
     speaker_changes: frozenset[int]
 
     @classmethod
-    def of(cls, transcript: Transcript) -> "Dictation":
+    def of(cls, transcript: Transcript) -> "Speech":
         words: list[Word] = []
         changes, speaker = set(), None
         for turn in transcript.turns:

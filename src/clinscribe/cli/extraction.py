@@ -1,0 +1,55 @@
+"""What the extracting commands share: their inputs, and writing each draft as it is made."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from clinscribe.cli.output import say
+from clinscribe.errors import InputError
+from clinscribe.reading.jsonl import parse_time
+from clinscribe.runtime.extractor import Draft
+from clinscribe.transcript import Failure, Transcript
+
+
+def read_inputs(options: Namespace, *also_read: Path | None) -> Iterator[Transcript | Failure]:
+    read = [Path(path).resolve() for path in (*options.inputs, options.examples, *also_read) if path]
+    if options.output and any(options.output.resolve().is_relative_to(path) for path in read):
+        raise InputError(f"{options.output} is among the inputs. Write the result somewhere else.")
+    return _filed(Transcript.read_many(*options.inputs), options)
+
+
+def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace) -> int:
+    """The exit status."""
+    names_jsonl = options.output and options.output.suffix.lower() == ".jsonl"
+    as_jsonl = options.format == "jsonl" or (options.format is None and names_jsonl)
+    failed = False
+    for draft in drafts:
+        if draft.error:
+            failed = True
+            say(draft.error)
+        if as_jsonl:
+            print(json.dumps(draft.to_dict()), file=file, flush=True)
+        elif options.output or not draft.error:
+            from clinscribe.export.table import Tables
+
+            Tables(file).draft(draft)
+    return int(failed)
+
+
+def _filed(transcripts: Iterator[Transcript | Failure], options: Namespace) -> Iterator[Transcript | Failure]:
+    given = {"patient": options.patient, "encounter": options.encounter, "at": options.at and parse_time(options.at)}
+    given = {name: value for name, value in given.items() if value}
+    if not given:
+        return transcripts
+    first, *others = islice(transcripts, 2)
+    if others:
+        name = next(iter(given))
+        raise InputError(f"--{name} serves one transcript, but there are several. Give `{name}` on each JSON line.")
+    for name, value in given.items():
+        if getattr(first, name, None) not in (None, value):
+            raise InputError(f"--{name} differs from the transcript's own `{name}`. Remove the one that is wrong.")
+    return iter([first if isinstance(first, Failure) else replace(first, **given)])

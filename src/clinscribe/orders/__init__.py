@@ -1,0 +1,1 @@
+"""Consultations to medication, lab, imaging and follow-up orders."""

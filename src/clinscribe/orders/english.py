@@ -1,0 +1,41 @@
+"""Finds speech that is not in English, which the model would pass over as if it held no orders."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from clinscribe.errors import InputError
+from clinscribe.orders.mentions import Mention
+from clinscribe.orders.talk import Talk
+
+_FEWEST_LETTERS = 20
+_PLAINLY_ENGLISH = 0.8
+_SURE = 0.9
+
+
+def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callable[[str], bool]) -> list[range]:
+    """The sentences in another language, as with an interpreter. If they are most of the talk, that is an error."""
+    names = {at for mention in mentions for at in range(mention.start, mention.end)}
+
+    def is_foreign(words: range) -> bool:
+        # Names of drugs and tests belong to no language.
+        plain = [talk.said[at] for at in words if talk.said[at][0].isalpha() and at not in names]
+        english = sum(word.isascii() and is_common(word.partition("'")[0]) for word in plain)
+        if english >= _PLAINLY_ENGLISH * len(plain) or len("".join(plain).encode()) < _FEWEST_LETTERS:
+            return False
+        language, chance = _identifier().classify(" ".join(talk.said[words.start : words.stop]))
+        return bool(language != "en" and chance > _SURE)
+
+    ends = [at + 1 for at, word in enumerate(talk.words) if word.ends_sentence]
+    foreign = [*filter(is_foreign, map(range, [0, *ends], ends))]
+    if 2 * sum(map(len, foreign)) > len(talk.words) or (not foreign and is_foreign(range(len(talk.words)))):
+        raise InputError("The speech is not in English, the only language that the order model knows. Translate it.")
+    return foreign
+
+
+@cache
+def _identifier() -> Any:
+    """Half a second to load, so plainly English text never asks for it."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,96 @@
+"""Labelled visits: the orders of a consultation, as SIMORD and MEDIQA-OE give them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clinscribe.errors import InputError
+from clinscribe.orders.corpus import Mark, Script, final_status, marked, transcript_of
+from clinscribe.orders.labels import ACTIONS, DESCRIBING, ORDER_TYPES
+from clinscribe.reading import jsonl
+from clinscribe.reading.decoding import parse_json, read_text
+from clinscribe.transcript import Transcript
+
+
+class LabelledOrder(NamedTuple):
+    order_type: str
+    description: str
+    reason: str
+    provenance: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class LabelledVisit:
+    id: str
+    orders: tuple[LabelledOrder, ...]
+    transcript: Transcript | None = None
+
+
+def read_visits(path: str | Path, with_transcripts: bool = False) -> list[LabelledVisit]:
+    """JSON Lines with `expected_orders` or `orders`, or the submission form: one object from id to orders."""
+    visits: list[LabelledVisit] = []
+    for place, record in _records(read_text(path)):
+        try:
+            if isinstance(record, InputError):
+                raise record
+            id = jsonl.record_id(record, default=str(len(visits) + 1))
+            transcript = jsonl.transcript_of(record, id) if with_transcripts else None
+            visits.append(LabelledVisit(id, orders_of(record), transcript))
+        except InputError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+    if not visits:
+        raise InputError(f"{path} holds no visits. Give one on each line.")
+    return visits
+
+
+def _records(text: str) -> Iterator[tuple[str, jsonl.Record | InputError]]:
+    found = list(jsonl.records(text))
+    only = found[0][1] if len(found) == 1 else None
+    if isinstance(only, dict) and not only.keys() & {"id", "orders", "expected_orders", "transcript"}:
+        # Parsed again, since a record's keys are folded to lower case and these are ids.
+        yield from (
+            (f"visit {n}", {"id": id, "orders": orders}) for n, (id, orders) in enumerate(parse_json(text).items(), 1)
+        )
+    else:
+        yield from found
+
+
+def orders_of(record: jsonl.Record) -> tuple[LabelledOrder, ...]:
+    orders = [] if "error" in record else record.get("expected_orders", record.get("orders"))
+    if isinstance(orders, str):
+        orders = parse_json(orders)
+    if not isinstance(orders, list):
+        raise InputError("It has no list of orders. Give `expected_orders` or `orders`, empty if there are none.")
+    return tuple(_order(order, position) for position, order in enumerate(orders, 1))
+
+
+def _order(order: Any, position: int) -> LabelledOrder:
+    fields = jsonl.checked(order)
+    if isinstance(fields, InputError) or not fields.keys() >= {"order_type", "description"}:
+        raise InputError(f"Order {position} lacks an order_type or a description. Give it both.")
+    kind, description, reason = (jsonl.optional_text(fields, key) or "" for key in LabelledOrder._fields[:3])
+    turns = fields.get("provenance") or []
+    if not isinstance(turns, list | tuple) or not all(str(turn).isdecimal() and len(str(turn)) < 19 for turn in turns):
+        raise InputError(f"The provenance of order {position} is not a list of turn numbers. Write it like [12, 14].")
+    return LabelledOrder(kind.strip().lower(), description, reason, tuple(map(int, turns)))
+
+
+def visit_of(script: Script, id: str) -> LabelledVisit:
+    """A corpus consultation, with each standing order described by its first name and its details."""
+    talk, marks = marked(script)
+
+    def quoted(chosen: list[Mark]) -> str:
+        quotes = (each.quote for mark in chosen for each in talk.evidence(mark.start, mark.end))
+        return " ".join(dict.fromkeys(quotes))
+
+    orders: dict[str, LabelledOrder] = {}
+    for name in marks:
+        if name.kind in ORDER_TYPES and final_status(name, marks) in ACTIONS and name.keys[0] not in orders:
+            details = [mark for mark in marks if name.keys[0] in mark.keys and not mark.kind]
+            described = [name, *(mark for mark in details if mark.label in DESCRIBING)]
+            reasons = [mark for mark in details if mark.label == "why"][:1]
+            turns = sorted({talk.words[mark.start].turn for mark in described + reasons})
+            description = "stop " * (name.label == "stop") + quoted(described)
+            orders[name.keys[0]] = LabelledOrder(name.kind, description, quoted(reasons), tuple(turns))
+    return LabelledVisit(id, tuple(orders.values()), transcript_of(script, id))

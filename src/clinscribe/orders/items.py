@@ -1,0 +1,81 @@
+"""Joins the mentions of one thing, and lets the last word on it decide."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from clinscribe.orders.labels import ACTIONS, WITHDRAWALS
+from clinscribe.orders.local import Reading
+from clinscribe.orders.mentions import Mention
+
+ORDERED_FROM = 0.5
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something that was ordered. `orders` are the mentions that order it, in the order spoken."""
+
+    orders: list[Mention]
+    others: list[Mention]
+
+    @property
+    def withdrawal(self) -> Mention | None:
+        later = (other for other in self.others if other.start > self.orders[-1].start)
+        return next((other for other in later if other.chance(*WITHDRAWALS) > 0.5), None)
+
+    @property
+    def standing(self) -> list[Mention]:
+        """The orders since it was last stopped, or since it was last given if it ends up stopped."""
+        stops = [order.likeliest(*ACTIONS) == "stop" for order in self.orders]
+        first = max((at + 1 for at, stop in enumerate(stops) if stop != stops[-1]), default=0)
+        return self.orders[first:]
+
+    @property
+    def action(self) -> str:
+        return max(ACTIONS, key=lambda action: sum(order.chance(action) for order in self.standing))
+
+    @property
+    def confidence(self) -> float:
+        return max(order.ordered for order in self.standing)
+
+
+def _have_one_name(first: Mention, second: Mention) -> bool:
+    initials = [("".join(word[0] for word in mention.name),) for mention in (first, second)]
+    return first.name in (second.name, initials[1]) or second.name == initials[0]
+
+
+def find_items(mentions: Sequence[Mention], readings: Mapping[Mention, Reading]) -> list[Item]:
+    namesakes: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        namesakes[mention.name].append(mention)
+
+    def sameness(first: Mention, second: Mention) -> float:
+        if first.kind != second.kind:
+            return 0
+        views = (readings[a].sameness(b) for a, b in ((first, second), (second, first)) if a in readings)
+        seen = [view for view in views if view is not None]
+        if not seen:
+            return float(first.name == second.name and first.kind == "medication")
+        # Two x-rays may share a name, but a drug or a test is seldom ordered twice over.
+        is_likely = first.kind in ("medication", "lab") and _have_one_name(first, second)
+        return (sum(seen) / len(seen)) ** (0.2 if is_likely else 1)
+
+    def in_sight(mention: Mention) -> Iterator[Mention]:
+        for word in readings[mention].context.index.tolist():
+            at = bisect_left(mentions, word, key=lambda other: other.start)
+            if at < len(mentions) and mentions[at].start == word:
+                yield mentions[at]
+        yield from namesakes[mention.name]
+
+    def is_order(mention: Mention) -> bool:
+        return mention in readings and mention.ordered >= ORDERED_FROM
+
+    items, taken = [], set()
+    for surest in sorted(filter(is_order, mentions), key=lambda mention: -mention.ordered):
+        if surest not in taken:
+            joined = {other for other in in_sight(surest) if other not in taken and sameness(surest, other) > 0.5}
+            members = sorted({surest, *joined}, key=lambda mention: mention.start)
+            taken.update(members)
+            items.append(Item([*filter(is_order, members)], [m for m in members if not is_order(m)]))
+    return sorted(items, key=lambda item: item.orders[0].start)

@@ -1,0 +1,97 @@
+"""What each training step reads: corpus consultations, varied afresh each time, and labelled visits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+from typing import TypeVar
+
+from clinscribe.errors import InputError
+from clinscribe.orders.corpus import Line, Mark, Script, marked, read_scripts
+from clinscribe.orders.gold import LabelledOrder, LabelledVisit, read_visits
+from clinscribe.orders.talk import Talk
+from clinscribe.orders.variations import Names, varied
+from clinscribe.reading.decoding import read_text
+from clinscribe.training.files import corpus_files
+from clinscribe.training.noise import Recogniser
+
+T = TypeVar("T")
+
+_NAME_LISTS = {"med": "medication", "lab": "lab", "img": "imaging"}
+_WORDS_IN_A_STEP = 3000
+_SCENE_LENGTH = 1000  # characters
+_LABELLED_SHARE = 0.2
+
+
+@dataclass
+class Material:
+    scripts: list[Script] = field(default_factory=list)
+    names: Names = field(default_factory=dict)
+    visits: list[LabelledVisit] = field(default_factory=list)
+
+    @classmethod
+    def gather(cls, paths: Iterable[Path]) -> "Material":
+        material = cls()
+        for file in corpus_files(paths):
+            if file.suffix.lower() != ".txt":
+                material.visits += read_visits(file, with_transcripts=True)
+            elif file.parent.name == "names" and file.stem in _NAME_LISTS:
+                names = (line.strip() for line in read_text(file).splitlines())
+                material.names.setdefault(_NAME_LISTS[file.stem], []).extend(n for n in names if n and n[0] != "#")
+            else:
+                material.scripts += read_scripts(file)
+        if not material.scripts:
+            raise InputError("Training needs corpus text, which shows the words of each order. Add corpus/orders.")
+        return material
+
+
+@dataclass(frozen=True)
+class Example:
+    """Either `marks`, which label the words, or `orders`, which do not say exactly where they were said."""
+
+    talk: Talk
+    marks: Sequence[Mark] = ()
+    orders: Sequence[LabelledOrder] | None = None
+
+
+def lessons(material: Material, steps: int, rng: Random) -> Iterator[list[Example]]:
+    scripts, visits = _endless(material.scripts, rng), _endless(material.visits, rng)
+    for step in range(steps):
+        examples = []
+        # The model itself finds where a labelled order was said, so it must have learned something first.
+        if material.visits and step > 0.15 * steps and rng.random() < _LABELLED_SHARE:
+            visit = next(visits)
+            assert visit.transcript
+            recognise = Recogniser(rng)
+            turns = tuple(replace(turn, text=recognise(turn.text)) for turn in visit.transcript.turns)
+            examples.append(Example(Talk.of(replace(visit.transcript, turns=turns)), orders=visit.orders))
+        while sum(len(example.talk.words) for example in examples) < _WORDS_IN_A_STEP or len(examples) < 3:
+            script = next(scripts)
+            if _length(script) < _SCENE_LENGTH and rng.random() < 0.2:
+                script = _joined(script, rng.choice(material.scripts))
+            examples.append(Example(*marked(varied(script, material.names, rng))))
+        yield [example for example in examples if example.talk.words]
+
+
+def _endless(items: Sequence[T], rng: Random) -> Iterator[T]:
+    while True:
+        yield from rng.sample(items, len(items))
+
+
+def _length(script: Script) -> int:
+    return sum(len(span.text) for line in script for span in line.spans)
+
+
+def _joined(first: Script, second: Script) -> Script:
+    """Two scenes as one visit, so that each must be read past the other's drugs and problems."""
+
+    def things(script: Script) -> set[str]:
+        mentions = (span for line in script for span in line.spans if span.kind)
+        return {"followup" if span.kind == "followup" else span.text.lower() for span in mentions}
+
+    if things(first) & things(second) or _length(second) > _SCENE_LENGTH:
+        return first
+    return first + [
+        Line(line.speaker, [span._replace(keys=tuple(f"2 {key}" for key in span.keys)) for span in line.spans])
+        for line in second
+    ]

@@ -1,0 +1,49 @@
+"""Runs the two networks: the encoder finds mentions, and the reader looks again at each that might be an order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinscribe.orders import labels
+from clinscribe.orders.context import Context, Contexts, batch_contexts
+from clinscribe.orders.labels import ORDER_TYPES, ROLE, STATUS, TAG_COUNT, softmax
+from clinscribe.orders.mentions import Mention, find_mentions
+from clinscribe.orders.talk import Talk
+from clinscribe.runtime.model import Model
+from clinscribe.runtime.pieces import Floats
+
+_WORTH_READING = 0.01
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The reader's output for each word of one mention's context."""
+
+    context: Context
+    output: Floats
+
+    @property
+    def roles(self) -> Floats:
+        return softmax(self.output[:, ROLE])
+
+    def sameness(self, other: Mention) -> float | None:
+        """The chance that the other mention is of the same thing, or None if it was out of sight."""
+        at = self.context.place(other.start)
+        return None if at is None else float(0.5 + 0.5 * np.tanh(self.output[at, labels.SAME] / 2))
+
+
+def read(talk: Talk, model: Model) -> tuple[list[Mention], dict[Mention, Reading]]:
+    """Every mention, with the status that it has at the end of the visit if it was read again."""
+    if not talk.words:
+        return [], {}
+    encoded = model.encode([talk.said])
+    tags = encoded[:, -TAG_COUNT:]
+    mentions = find_mentions(talk, tags)
+    around = Contexts(talk, tags, mentions).around
+    contexts = [around(m) for m in mentions if m.kind in ORDER_TYPES and m.ordered > _WORTH_READING]
+    readings = {}
+    for group, index, features in batch_contexts(contexts):
+        for context, output in zip(group, model.run("reader", words=encoded[index], features=features), strict=True):
+            context.mention.statuses = softmax(output[context.own, STATUS])
+            readings[context.mention] = Reading(context, output[: len(context.index)])
+    return mentions, readings

@@ -1,0 +1,63 @@
+"""Each naming of a drug, test, return visit, referral or procedure, from the encoder's tags."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinscribe.language.vocabulary import stems
+from clinscribe.orders.labels import ACTIONS, KIND, KINDS, OPENS, STATUS, STATUSES, softmax
+from clinscribe.orders.talk import Talk
+from clinscribe.runtime.pieces import Floats
+
+_NAMED = 0.4
+
+
+@dataclass(eq=False)
+class Mention:
+    """Words `start` to `end` (exclusive). `statuses` holds a probability for each of STATUSES."""
+
+    start: int
+    end: int
+    kind: str
+    name: tuple[str, ...]
+    stems: frozenset[str]
+    statuses: Floats
+
+    @classmethod
+    def at(cls, talk: Talk, tags: Floats, start: int, end: int, kind: str) -> "Mention":
+        name = tuple(word.text for word in talk.words[start:end] if not word.is_punctuation)
+        content = frozenset(stem for word in name for stem in stems(word) if len(stem) > 2)
+        return cls(start, end, kind, name, content, softmax(tags[start:end, STATUS].mean(0)))
+
+    def chance(self, *statuses: str) -> float:
+        return float(sum(self.statuses[STATUSES.index(status)] for status in statuses))
+
+    @property
+    def ordered(self) -> float:
+        return float(self.statuses[: len(ACTIONS)].sum())
+
+    def likeliest(self, *statuses: str) -> str:
+        return max(statuses, key=self.chance)
+
+
+def find_mentions(talk: Talk, tags: Floats) -> list[Mention]:
+    kinds = softmax(tags[:, KIND])
+    spans: list[list[int]] = []
+    for at in np.flatnonzero(1 - kinds[:, 0] > _NAMED).tolist():
+        if spans and spans[-1][1] == at and (tags[at, OPENS] < 0 or _is_one_word(talk, at)):
+            spans[-1][1] += 1
+        elif not talk.words[at].is_punctuation:
+            spans.append([at, at + 1])
+    mentions = []
+    for start, end in spans:
+        while talk.words[end - 1].is_punctuation:
+            end -= 1
+        kind = KINDS[1 + int(kinds[start:end, 1:].sum(0).argmax())]
+        mentions.append(Mention.at(talk, tags, start, end, kind))
+    return mentions
+
+
+def _is_one_word(talk: Talk, at: int) -> bool:
+    """As in "a1c" and "x-ray"."""
+    before, word = talk.words[at - 1 : at + 1]
+    return before.end == word.start and before.turn == word.turn and before.text not in (",", "/", "+", "&", ";")

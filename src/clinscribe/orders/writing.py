@@ -1,0 +1,112 @@
+"""Writes each item up as an order, and lists what was heard but is not one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from clinscribe.orders.details import description, details
+from clinscribe.orders.items import Item
+from clinscribe.orders.labels import ACTIONS, DESCRIBING, ORDER_TYPES, STATUSES, WITHDRAWALS
+from clinscribe.orders.local import Reading
+from clinscribe.orders.mentions import Mention
+from clinscribe.orders.parts import Part, find_parts, is_corrected, without_repeats
+from clinscribe.orders.reasons import choose_reason
+from clinscribe.orders.repeats import distinct
+from clinscribe.orders.result import Details, Order
+from clinscribe.orders.talk import Talk
+from clinscribe.transcript import Evidence, SetAside
+
+_UNSURE_FROM = 0.25
+_WHY = {"taking": "current", "talk": "discussed"}
+
+Spans = Iterable[Mention | Part]
+
+
+class Writer:
+    def __init__(self, talk: Talk, readings: Mapping[Mention, Reading]) -> None:
+        self._talk, self._readings = talk, readings
+        self._aside: dict[tuple[str, object], list[Mention | Part]] = defaultdict(list)
+
+    def write(self, items: Sequence[Item], mentions: Sequence[Mention]) -> tuple[list[Order], list[SetAside]]:
+        orders = []
+        for item in items:
+            if withdrawal := item.withdrawal:
+                self._aside[withdrawal.likeliest(*WITHDRAWALS), withdrawal.name] += [*item.orders, withdrawal]
+            else:
+                orders.append(self._order(item))
+        standing = distinct(orders)
+        accounted = {mention for item in items for mention in (*item.orders, *item.others) if not self._warns(mention)}
+        for mention in mentions:
+            if mention not in accounted:
+                self._set_aside(mention)
+        explained = {name for why, name in self._aside if why != "discussed"}
+        kept = [
+            (why, spans) for (why, name), spans in self._aside.items() if why != "discussed" or name not in explained
+        ]
+        chosen = set(map(id, standing))
+        repeated = [SetAside("repeated", order.evidence) for order in orders if id(order) not in chosen]
+        kept.sort(key=lambda entry: min(span.start for span in entry[1]))
+        return standing, [SetAside(why, self._evidence(spans)) for why, spans in kept] + repeated
+
+    @staticmethod
+    def _warns(mention: Mention) -> bool:
+        return mention.chance("allergy") > 0.5
+
+    def _set_aside(self, mention: Mention) -> None:
+        status = mention.likeliest(*STATUSES[len(ACTIONS) :])
+        why = _WHY.get(status, status)
+        if mention.ordered >= _UNSURE_FROM:
+            why = "unsure" if mention.kind in ORDER_TYPES else mention.kind
+        self._aside[why, mention.name].append(mention)
+        if status in WITHDRAWALS and mention in self._readings:
+            parts = find_parts(self._talk, [self._readings[mention]])
+            self._aside[why, mention.name] += (part for part in parts if part.role == "withdrawal")
+
+    def _order(self, item: Item) -> Order:
+        talk, action = self._talk, item.action
+        readings = [self._readings[mention] for mention in item.standing]
+        found = find_parts(talk, readings)
+        replaced = [part for part in found if part.role == "old" or is_corrected(talk, part, found)]
+        describing = [part for part in found if part.role in DESCRIBING and part not in replaced]
+        if action == "stop":  # a dose would make it read as a prescription
+            describing = [part for part in describing if part.role in ("form", "dur", "when", "if")]
+        parts = without_repeats(talk, describing)
+        name = max(item.standing, key=lambda m: m.ordered + 0.3 * any(0 <= part.start - m.end < 4 for part in parts))
+        for part in replaced:
+            is_former = action == "change" and part.role == "old"
+            self._aside["past" if is_former else "corrected", part].append(part)
+
+        reason = choose_reason(talk, readings)
+        evidence = self._evidence([name, *parts, *([Part("why", reason.start, reason.stop)] if reason else [])])
+        structured = details(talk, name, parts)
+        return Order(
+            name.kind,
+            action,
+            description(talk, name, action, parts),
+            talk.wording(reason.start, reason.stop) if reason else None,
+            tuple(dict.fromkeys(each.turn for each in evidence)),
+            structured,
+            round(item.confidence, 3),
+            _flags(name.kind, action, structured) + ("allergy",) * any(map(self._warns, item.others)),
+            evidence,
+        )
+
+    def _evidence(self, spans: Spans) -> tuple[Evidence, ...]:
+        """Spans that touch make one quote."""
+        runs: list[list[int]] = []
+        for start, end in sorted((span.start, span.end) for span in spans):
+            if runs and all(word.text == "," for word in self._talk.words[runs[-1][1] : start]):
+                runs[-1][1] = max(runs[-1][1], end)
+            else:
+                runs.append([start, end])
+        return tuple(each for start, end in runs for each in self._talk.evidence(start, end) if each.quote)
+
+
+def _flags(kind: str, action: str, said: Details) -> tuple[str, ...]:
+    is_given = kind == "medication" and action != "stop"
+    raised = {
+        "dose_missing": is_given and "dose" not in said and "dosing" not in said,
+        "unit_missing": is_given and "dose" in said and "unit" not in said,
+        "check_dosing": "dosing" in said,
+        "conditional": "condition" in said,
+    }
+    return tuple(flag for flag, is_raised in raised.items() if is_raised)
