@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test lint
@@ -24,7 +24,6 @@ lint: .venv/.dev .venv/.train
 	$(BIN)/pip install --quiet -e '.[dev]'
 	@touch $@
 
-# The PyTorch release that the bundled model was trained with.
 .venv/.train: .venv/.core
-	$(BIN)/pip install --quiet torch==2.13.0 -e '.[train]'
+	$(BIN)/pip install --quiet -e '.[train]'
 	@touch $@

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
-from typing import TypeVar
 
 from clinscribe.errors import InputError
 from clinscribe.orders.corpus import Line, Mark, Script, marked, read_scripts
@@ -15,12 +14,10 @@ from clinscribe.reading.decoding import read_text
 from clinscribe.training.files import corpus_files
 from clinscribe.training.noise import Recogniser
 
-T = TypeVar("T")
-
 _NAME_LISTS = {"med": "medication", "lab": "lab", "img": "imaging"}
-_WORDS_IN_A_STEP = 3000
+_WORDS_IN_A_STEP = 1500
 _SCENE_LENGTH = 1000  # characters
-_LABELLED_SHARE = 0.2
+_LABELLED_SHARE = 0.08
 
 
 @dataclass
@@ -73,7 +70,7 @@ def lessons(material: Material, steps: int, rng: Random) -> Iterator[list[Exampl
         yield [example for example in examples if example.talk.words]
 
 
-def _endless(items: Sequence[T], rng: Random) -> Iterator[T]:
+def _endless[T](items: Sequence[T], rng: Random) -> Iterator[T]:
     while True:
         yield from rng.sample(items, len(items))
 

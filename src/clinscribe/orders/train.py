@@ -41,8 +41,8 @@ from clinscribe.training.sweeper import Sweeper
 
 _WIDTH = 160
 _WINDOW = {"length": 224, "margin": 16}
-_BATCH_PIECES, _BATCH_WORDS = 4000, 40_000
-_MENTIONS_IN_A_STEP = 100
+_BATCH_PIECES, _BATCH_WORDS = 1000, 8000
+_MENTIONS_IN_A_STEP = 50
 _IMPOSSIBLE = -1e4
 _MASKED = 0.03
 
@@ -52,7 +52,7 @@ class _Trainer:
         torch.manual_seed(seed)
         self._rng = Random(seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        model, self._tokenizer_file = load_base(base, dropout=0.1)
+        model, self._tokenizer_file = load_base(base, dropout=0)
         # A sentence encoder's top layers blur its words together. Without them it learns faster and runs faster.
         model.encoder.layer = model.encoder.layer[: -(len(model.encoder.layer) // 3) or None]
         self._piecer = Piecer(self._tokenizer_file, **_WINDOW)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, asdict, dataclass, replace
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from clinscribe.errors import InputError
 from clinscribe.transcript import Engine, Failure, SetAside, Transcript
@@ -38,10 +38,7 @@ class Draft(ABC):
         }
 
 
-D = TypeVar("D", bound=Draft)
-
-
-class Extractor(ABC, Generic[D]):
+class Extractor[D: Draft](ABC):
     engine: Engine
     _draft: type[D]
 

@@ -1,7 +1,7 @@
 """Puts each gold record beside its prediction."""
 
 from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from clinscribe.errors import InputError
 
@@ -11,10 +11,7 @@ class _Identified(Protocol):
     def id(self) -> str: ...
 
 
-T = TypeVar("T", bound=_Identified)
-
-
-def paired_by_id(gold: Iterable[T], predicted: Iterable[T], noun: str) -> list[tuple[T, T | None]]:
+def paired_by_id[T: _Identified](gold: Iterable[T], predicted: Iterable[T], noun: str) -> list[tuple[T, T | None]]:
     """`noun` is what messages call a record."""
     truths, guesses = _by_id(gold, f"gold {noun}s"), _by_id(predicted, f"predicted {noun}s")
     if not truths:
@@ -24,7 +21,7 @@ def paired_by_id(gold: Iterable[T], predicted: Iterable[T], noun: str) -> list[t
     return [(truth, guesses.get(id)) for id, truth in truths.items()]
 
 
-def _by_id(records: Iterable[T], which: str) -> dict[str, T]:
+def _by_id[T: _Identified](records: Iterable[T], which: str) -> dict[str, T]:
     result: dict[str, T] = {}
     for record in records:
         if result.setdefault(record.id, record) is not record:

@@ -3,18 +3,15 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
-
-T = TypeVar("T")
 
 _WARM_UP, _COOL_DOWN = 0.03, 0.8
 _REPORT_EVERY = 50
 
 
-def fit(
+def fit[T](
     rates: Sequence[tuple[Iterable[nn.Parameter], float]],
     batches: Iterable[T],
     losses: Callable[[T], dict[str, Tensor]],
