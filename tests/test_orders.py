@@ -89,13 +89,13 @@ def test_a_missing_dose_is_flagged_and_not_borrowed(orders):
 
 def test_a_taper_has_no_single_dose(orders):
     [order] = orders.extract("Take prednisone 40 mg for three days, then 20 mg for three days.").orders
-    assert order.description == "prednisone 40 mg for three days 20 mg for three days"
+    assert order.description == "prednisone 40 mg for three days then 20 mg for three days"
     assert "dose" not in order.details and order.flags == ("check_dosing",)
 
 
 def test_a_stop_never_reads_as_a_prescription(orders):
     [order] = orders.extract("Doctor: I want you to stop the diclofenac 50 mg twice a day.").orders
-    assert (order.action, order.description, order.flags) == ("stop", "stop diclofenac", ())
+    assert (order.action, order.description, order.details) == ("stop", "stop diclofenac", {"drug": "diclofenac"})
 
 
 def test_an_order_said_twice_is_one(orders):

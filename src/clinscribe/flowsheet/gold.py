@@ -50,7 +50,7 @@ def read_charts(path: str | Path, flowsheet: Flowsheet | None = None) -> list[La
 
 
 def _chart(record: dict[str, Any], id: str, flowsheet: Flowsheet | None) -> LabelledChart:
-    observations = [] if "error" in record else record.get("observations")
+    observations = [] if record.get("error") else record.get("observations")
     if isinstance(observations, str):
         observations = parse_json(observations)
     if not isinstance(observations, list):

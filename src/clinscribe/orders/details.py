@@ -1,10 +1,11 @@
 """An order's description and structured details, from the words chosen for it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from clinscribe.language.amounts import Amount, find_amounts
-from clinscribe.language.numbers import in_digits
 from clinscribe.language.vocabulary import cues
+from clinscribe.orders.last_word import DOSING
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import Part
 from clinscribe.orders.result import Details
@@ -32,7 +33,7 @@ def description(talk: Talk, name: Mention, action: str, parts: Sequence[Part]) -
         if part.role == "site" and name.kind != "medication" and talk.said[part.start] not in cues("lead_ins"):
             return -2, part.start
         # The steps of a taper keep their own frequencies and durations.
-        is_step = part.role in ("freq", "dur") and _is_schedule(parts)
+        is_step = part.role in DOSING and _is_schedule(parts)
         return list(_KEYS).index("dose" if is_step else part.role), part.start
 
     pieces = [((-1, 0), talk.wording(name.start, name.end))]
@@ -44,14 +45,15 @@ def details(talk: Talk, name: Mention, parts: Sequence[Part]) -> Details:
     found: Details = {}
     if name.kind in _NAME_KEYS:
         found[_NAME_KEYS[name.kind]] = talk.wording(name.start, name.end)
+    if _is_schedule(parts):
+        found["dosing"] = " ".join(_plain(talk, part) for part in parts if part.role in DOSING)
+        parts = [part for part in parts if part.role not in DOSING]
     for role, key in _KEYS.items():
         chosen = [part for part in parts if part.role == role]
-        if not chosen or (role in ("freq", "dur") and _is_schedule(parts)):
+        if not chosen:
             continue
         if role == "dose":
-            steps = (part for part in parts if part.role in ("dose", "freq", "dur"))
-            dose = _dose(talk, chosen[0]) if len(chosen) == 1 else None
-            found |= dose or {"dosing": ", ".join(_plain(talk, part) for part in (steps if chosen[1:] else chosen))}
+            found |= _dose(talk, chosen[0]) or {"dosing": _plain(talk, chosen[0])}
         elif role == "prn":
             found[key] = True
         elif role == "site":
@@ -64,34 +66,33 @@ def details(talk: Talk, name: Mention, parts: Sequence[Part]) -> Details:
 
 
 def _is_schedule(parts: Sequence[Part]) -> bool:
-    return sum(part.role == "dose" for part in parts) > 1
+    return sum(part.role == "dose" for part in parts) > 1 or any(part.role == "step" for part in parts)
 
 
 def _plain(talk: Talk, part: Part, trimmed: bool = False) -> str:
-    """With its numbers in digits."""
-    at = part.start
-    while trimmed and at < part.end - 1 and talk.said[at] in cues("lead_ins"):
-        at += 1
-    pieces = []
-    for amount in find_amounts(talk.words, at, part.end):
-        if all(word.spelled for word in talk.words[amount.head : amount.head + 2]) and amount.value >= 100:
-            pieces += [talk.wording(at, amount.head, in_digits=True), in_digits(amount.value)]  # "two fifty"
-            at = amount.head + 2
-    return " ".join(filter(None, [*pieces, talk.wording(at, part.end, in_digits=True)]))
+    """With its numbers in digits, unless two in a row leave doubt about how they join."""
+    start = part.start
+    while trimmed and start < part.end - 1 and talk.said[start] in cues("lead_ins"):
+        start += 1
+    is_clear = not any(first.spelled and second.spelled for first, second in pairwise(talk.words[start : part.end]))
+    return talk.wording(start, part.end, in_digits=is_clear)
 
 
 def _dose(talk: Talk, part: Part) -> Details | None:
     """None unless the words are one amount or one range, and nothing else that could alter it."""
-    amounts = [
-        a for a in find_amounts(talk.words, part.start, part.end) if not (a.unit and a.unit.of.dimension == "time")
-    ]
+    found = find_amounts(talk.words, part.start, part.end)
+    amounts = [amount for amount in found if not (amount.unit and amount.unit.of.dimension == "time")]
     if not amounts or len(amounts) > 2 or (amounts[1:] and not _is_range(talk, *amounts)):
         return None
     if talk.said[part.start : amounts[0].start] not in ([], ["a"], ["about"], ["just"], ["only"]):
         return None  # "up to 40", "an extra 20"
     last = amounts[-1]
     rest = [word for word in talk.said[last.end : part.end] if word not in ("-", "a", "an", "of")]
-    if len(rest) > (0 if last.unit else 1) and rest not in (["tablet"], ["dose"]):
+    if rest[1:] or not cues("dose_forms").issuperset(rest):
+        return None
+    # "Two fifty" is 250, but "ten forty" may be a combination, and "one ten milligram tablet" is one tablet.
+    is_joined = talk.words[last.head].spelled and last.value >= 100 > (talk.words[last.head].number or 0)
+    if is_joined and (rest or last.value >= 1000):
         return None
     dose: Details = {"dose": _number(amounts[0])}
     if amounts[1:]:
@@ -111,16 +112,10 @@ def _number(amount: Amount) -> float:
 
 
 def _site(talk: Talk, parts: Sequence[Part]) -> Details:
-    sides = {"left": "left", "right": "right"} | dict.fromkeys(cues("both_sides"), "both")
-    said = [word for part in parts for word in talk.said[part.start : part.end]]
-    named = {sides[word] for word in said if word in sides}
-    places = []
-    for part in parts:
-        start = part.start
-        while start < part.end and (
-            talk.said[start] in cues("lead_ins") or (len(named) == 1 and talk.said[start] in sides)
-        ):
-            start += 1
-        places.append(talk.wording(start, part.end))
-    found = {"site": ", ".join(filter(None, places)), "side": named.pop() if len(named) == 1 else ""}
-    return {key: value for key, value in found.items() if value}
+    """A side is given only where it opens the one place that was named."""
+    found: Details = {"site": ", ".join(_plain(talk, part, trimmed=True) for part in parts)}
+    first, _, place = str(found["site"]).partition(" ")
+    side = {"left": "left", "right": "right"}.get(first.lower()) or "both" * (first.lower() in cues("both_sides"))
+    if not side or parts[1:] or {"and", "or", "on", "at", "there", "over"} & set(place.lower().split()):
+        return found
+    return {"site": place, "side": side} if place else {"side": side}

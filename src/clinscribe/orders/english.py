@@ -5,12 +5,14 @@ from functools import cache
 from typing import Any
 
 from clinscribe.errors import InputError
+from clinscribe.language.vocabulary import cues
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.talk import Talk
 
 _FEWEST_LETTERS = 20
 _PLAINLY_ENGLISH = 0.8
-_SURE = 0.9
+_ENGLISH_GLUE = 0.1
+_HARDLY = 0.001
 
 
 def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callable[[str], bool]) -> list[range]:
@@ -23,8 +25,11 @@ def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callabl
         english = sum(word.isascii() and is_common(word.partition("'")[0]) for word in plain)
         if english >= _PLAINLY_ENGLISH * len(plain) or len("".join(plain).encode()) < _FEWEST_LETTERS:
             return False
-        language, chance = _identifier().classify(" ".join(talk.said[words.start : words.stop]))
-        return bool(language != "en" and chance > _SURE)
+        if sum(word in cues("only_english") for word in plain) >= _ENGLISH_GLUE * len(plain):
+            return False
+        ranked = _identifier().rank(" ".join(plain))
+        # Medicine borrows its Latin.
+        return bool(dict(ranked)["en"] < _HARDLY and ranked[0][0] != "la")
 
     ends = [at + 1 for at, word in enumerate(talk.words) if word.ends_sentence]
     foreign = [*filter(is_foreign, map(range, [0, *ends], ends))]

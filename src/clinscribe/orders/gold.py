@@ -1,5 +1,6 @@
 """Labelled visits: the orders of a consultation, as SIMORD and MEDIQA-OE give them."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,18 +47,19 @@ def read_visits(path: str | Path, with_transcripts: bool = False) -> list[Labell
 
 def _records(text: str) -> Iterator[tuple[str, jsonl.Record | InputError]]:
     found = list(jsonl.records(text))
-    only = found[0][1] if len(found) == 1 else None
+    only = found[0][1] if len(found) == 1 and text.lstrip().startswith("{") else None
     if isinstance(only, dict) and not only.keys() & {"id", "orders", "expected_orders", "transcript"}:
-        # Parsed again, since a record's keys are folded to lower case and these are ids.
-        yield from (
-            (f"visit {n}", {"id": id, "orders": orders}) for n, (id, orders) in enumerate(parse_json(text).items(), 1)
-        )
+        # Parsed again, since a record's keys are folded to lower case and these are ids, which must not repeat.
+        pairs: list[list[tuple[str, Any]]] = []
+        json.loads(text, object_pairs_hook=pairs.append)
+        orders = parse_json(text)
+        yield from ((f"visit {n}", {"id": id, "orders": orders[id]}) for n, (id, _) in enumerate(pairs[-1], 1))
     else:
         yield from found
 
 
 def orders_of(record: jsonl.Record) -> tuple[LabelledOrder, ...]:
-    orders = [] if "error" in record else record.get("expected_orders", record.get("orders"))
+    orders = [] if record.get("error") else record.get("expected_orders", record.get("orders"))
     if isinstance(orders, str):
         orders = parse_json(orders)
     if not isinstance(orders, list):
@@ -67,10 +69,11 @@ def orders_of(record: jsonl.Record) -> tuple[LabelledOrder, ...]:
 
 def _order(order: Any, position: int) -> LabelledOrder:
     fields = jsonl.checked(order)
-    if isinstance(fields, InputError) or not fields.keys() >= {"order_type", "description"}:
-        raise InputError(f"Order {position} lacks an order_type or a description. Give it both.")
+    if isinstance(fields, InputError) or fields.keys().isdisjoint({"order_type", "description"}):
+        raise InputError(f"Order {position} has neither an order_type nor a description. Give it both.")
     kind, description, reason = (jsonl.optional_text(fields, key) or "" for key in LabelledOrder._fields[:3])
     turns = fields.get("provenance") or []
+    turns = parse_json(turns) if isinstance(turns, str) else turns
     if not isinstance(turns, list | tuple) or not all(str(turn).isdecimal() and len(str(turn)) < 19 for turn in turns):
         raise InputError(f"The provenance of order {position} is not a list of turn numbers. Write it like [12, 14].")
     return LabelledOrder(kind.strip().lower(), description, reason, tuple(map(int, turns)))

@@ -22,7 +22,9 @@ class Item:
     @property
     def withdrawal(self) -> Mention | None:
         later = (other for other in self.others if other.start > self.orders[-1].start)
-        return next((other for other in later if other.chance(*WITHDRAWALS) > 0.5), None)
+        # "Avoid it from now on" agrees with a stop.
+        against = [status for status in WITHDRAWALS if status != "not_needed" or self.action != "stop"]
+        return next((other for other in later if other.chance(*against) > 0.5), None)
 
     @property
     def standing(self) -> list[Mention]:
@@ -66,7 +68,7 @@ def find_items(mentions: Sequence[Mention], readings: Mapping[Mention, Reading])
             at = bisect_left(mentions, word, key=lambda other: other.start)
             if at < len(mentions) and mentions[at].start == word:
                 yield mentions[at]
-        yield from namesakes[mention.name]
+        yield from namesakes[mention.name] if mention.kind == "medication" else ()
 
     def is_order(mention: Mention) -> bool:
         return mention in readings and mention.ordered >= ORDERED_FROM

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinscribe.language.vocabulary import cues, stems
+from clinscribe.language.vocabulary import stems
 from clinscribe.orders.labels import DESCRIBING, ROLES
 from clinscribe.orders.local import Reading
 from clinscribe.orders.talk import Talk
 
 _DESCRIBING = [ROLES.index(role) for role in DESCRIBING]
-_CORRECTION_REACH = 5
 _HALF_WEIGHT_AT = 30  # words from the mention
 
 
@@ -43,29 +42,11 @@ def find_parts(talk: Talk, readings: Sequence[Reading]) -> list[Part]:
         if places and ROLES[role] not in ("none", "why"):
             start, end = int(index[places[0]]), int(index[places[-1]]) + 1
             parts.append(Part(ROLES[role], start, end, float(chances[places, role].mean())))
-    return [part for part in parts if _meaning(talk, part)]
+    return [part for part in parts if meaning(talk, part)]
 
 
-def is_corrected(talk: Talk, part: Part, parts: Sequence[Part]) -> bool:
-    """Whether the next part of its role comes straight after words that take this one back."""
-    later = next((other for other in parts if other.role == part.role and other.start > part.start), None)
-    if not later or part.role in ("note", "form", "old") or _meaning(talk, part) <= _meaning(talk, later):
-        return False
-    between = talk.said[max(part.end, later.start - _CORRECTION_REACH) : later.start]
-    said = f" {' '.join(word for word in between if word.isalpha())} "
-    return cues("dose_steps").isdisjoint(between) and any(f" {cue} " in said for cue in cues("order_corrections"))
-
-
-def without_repeats(talk: Talk, parts: Sequence[Part]) -> list[Part]:
-    """Drops a part that says no more than another of its role."""
-    kept: list[Part] = []
-    for part in sorted(parts, key=lambda part: -len(_meaning(talk, part))):
-        if not any(part.role == other.role and _meaning(talk, part) <= _meaning(talk, other) for other in kept):
-            kept.append(part)
-    return sorted(kept, key=lambda part: part.start)
-
-
-def _meaning(talk: Talk, part: Part) -> set[str]:
+def meaning(talk: Talk, part: Part) -> set[str]:
+    """Its numbers and the stems of its other words."""
     words = talk.words[part.start : part.end]
     numbers = {f"{word.number:g}" for word in words if word.number is not None}
     return numbers | {stem for word in words if word.number is None for stem in stems(word.text)}

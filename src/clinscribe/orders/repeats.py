@@ -6,38 +6,45 @@ from clinscribe.language.vocabulary import cues, table
 from clinscribe.language.words import split_words
 from clinscribe.orders.result import Order
 
-_SAME_INTERVAL = 0.7  # "three or four weeks" is "a month"
+_SLACK = 1.1  # four weeks is a month
 
 
 def distinct(orders: Sequence[Order]) -> list[Order]:
     """Of orders that are one, the fullest is kept."""
-    kept: dict[str, Order] = {}
-    intervals: list[float] = []
-    types_kept = set()
+    kept: dict[tuple[str, str], Order] = {}
+    visits: set[tuple[float, float]] = set()
+    covered: set[tuple[object, ...]] = set()
     for order in sorted(orders, key=lambda o: (_is_vague(o), -len(o.details), o.reason is None, -o.confidence)):
-        days = _days(order)
-        is_same_visit = days and any(min(days, other) > _SAME_INTERVAL * max(days, other) for other in intervals)
-        if not is_same_visit and not (_is_vague(order) and (order.order_type, order.action) in types_kept):
-            kept.setdefault(f"{order.order_type} {order.description.lower()}", order)
-            types_kept.add((order.order_type, order.action))
-            intervals += [days] if days else []
+        days, kind = _days(order), (order.order_type, order.action)
+        if days and any(days[0] <= _SLACK * latest and soonest <= _SLACK * days[1] for soonest, latest in visits):
+            continue
+        timing = order.details.get("timing")
+        if not (_is_vague(order) and (*kind, timing if _is_definite(timing) else None) in covered):
+            kept.setdefault((order.order_type, order.description.lower()), order)
+            covered |= {(*kind, None), (*kind, timing)}
+            visits |= {days} if days else set()
     chosen = set(map(id, kept.values()))
     return [order for order in orders if id(order) in chosen]
 
 
 def _is_vague(order: Order) -> bool:
     if order.order_type == "followup":
-        return not _days(order)
+        return not _is_definite(order.details.get("interval"))
     name = order.details.get("drug") or order.details.get("test") or order.details.get("modality")
-    return str(name).lower() in cues("general_orders")
+    return str(name).lower() in cues("general_orders") and order.details.keys().isdisjoint({"dose", "dosing", "site"})
 
 
-def _days(order: Order) -> float | None:
-    """Roughly how far off a return visit is."""
-    lengths, rough_counts = table("words")["days_in"], table("words")["rough_counts"]
-    count = None
+def _is_definite(time: object) -> bool:
+    said = {word.text.removesuffix("s") for word in split_words(str(time))}
+    return bool(said & {*table("words")["days_in"], *cues("named_times")})
+
+
+def _days(order: Order) -> tuple[float, float] | None:
+    """The soonest and the latest that a return visit is due."""
+    counts: list[float] = []
     for word in split_words(str(order.details.get("interval", ""))):
-        if length := lengths.get(word.text.removesuffix("s")):
-            return (count or 1) * length
-        count = word.number or rough_counts.get(word.text) or count
+        if length := table("words")["days_in"].get(word.text.removesuffix("s")):
+            return min(counts, default=1) * length, max(counts, default=1) * length
+        if count := word.number or table("words")["rough_counts"].get(word.text):
+            counts.append(count)
     return None

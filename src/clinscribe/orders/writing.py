@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from clinscribe.orders.details import description, details
 from clinscribe.orders.items import Item
 from clinscribe.orders.labels import ACTIONS, DESCRIBING, ORDER_TYPES, STATUSES, WITHDRAWALS
+from clinscribe.orders.last_word import replaced_parts, without_repeats
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
-from clinscribe.orders.parts import Part, find_parts, is_corrected, without_repeats
+from clinscribe.orders.parts import Part, find_parts
 from clinscribe.orders.reasons import choose_reason
 from clinscribe.orders.repeats import distinct
-from clinscribe.orders.result import Details, Order
+from clinscribe.orders.result import Order
 from clinscribe.orders.talk import Talk
 from clinscribe.transcript import Evidence, SetAside
 
@@ -65,11 +66,15 @@ class Writer:
         talk, action = self._talk, item.action
         readings = [self._readings[mention] for mention in item.standing]
         found = find_parts(talk, readings)
-        replaced = [part for part in found if part.role == "old" or is_corrected(talk, part, found)]
-        describing = [part for part in found if part.role in DESCRIBING and part not in replaced]
-        if action == "stop":  # a dose would make it read as a prescription
-            describing = [part for part in describing if part.role in ("form", "dur", "when", "if")]
-        parts = without_repeats(talk, describing)
+        replaced = replaced_parts(talk, found)
+        parts = without_repeats(talk, [part for part in found if part.role in DESCRIBING and part not in replaced])
+        # A dose would make a stop read as a prescription, yet it may mean that only one of the day's doses stops.
+        withheld = [part for part in parts if action == "stop" and part.role in ("dose", "step", "freq", "prn")]
+        parts = [part for part in parts if part not in withheld]
+        superseded = item.orders[: -len(item.standing)]
+        for why, spans in (("unsure", withheld), ("superseded", superseded)):
+            if spans:
+                self._aside[why, item.orders[0]] += spans
         name = max(item.standing, key=lambda m: m.ordered + 0.3 * any(0 <= part.start - m.end < 4 for part in parts))
         for part in replaced:
             is_former = action == "change" and part.role == "old"
@@ -78,6 +83,15 @@ class Writer:
         reason = choose_reason(talk, readings)
         evidence = self._evidence([name, *parts, *([Part("why", reason.start, reason.stop)] if reason else [])])
         structured = details(talk, name, parts)
+        is_given = name.kind == "medication" and action != "stop"
+        flags = {
+            "dose_missing": is_given and "dose" not in structured and "dosing" not in structured,
+            "unit_missing": is_given and "dose" in structured and "unit" not in structured,
+            "check_dosing": "dosing" in structured or withheld,
+            "conditional": "condition" in structured,
+            "conflicting": superseded,
+            "allergy": any(map(self._warns, item.others)),
+        }
         return Order(
             name.kind,
             action,
@@ -86,7 +100,7 @@ class Writer:
             tuple(dict.fromkeys(each.turn for each in evidence)),
             structured,
             round(item.confidence, 3),
-            _flags(name.kind, action, structured) + ("allergy",) * any(map(self._warns, item.others)),
+            tuple(flag for flag, is_raised in flags.items() if is_raised),
             evidence,
         )
 
@@ -99,14 +113,3 @@ class Writer:
             else:
                 runs.append([start, end])
         return tuple(each for start, end in runs for each in self._talk.evidence(start, end) if each.quote)
-
-
-def _flags(kind: str, action: str, said: Details) -> tuple[str, ...]:
-    is_given = kind == "medication" and action != "stop"
-    raised = {
-        "dose_missing": is_given and "dose" not in said and "dosing" not in said,
-        "unit_missing": is_given and "dose" in said and "unit" not in said,
-        "check_dosing": "dosing" in said,
-        "conditional": "condition" in said,
-    }
-    return tuple(flag for flag, is_raised in raised.items() if is_raised)
