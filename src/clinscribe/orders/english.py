@@ -11,7 +11,7 @@ from clinscribe.orders.talk import Talk
 
 _FEWEST_LETTERS = 20
 _PLAINLY_ENGLISH = 0.8
-_ENGLISH_GLUE = 0.1
+_ENGLISH_GLUE, _LONG = 0.1, 30
 _HARDLY = 0.001
 
 
@@ -25,8 +25,11 @@ def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callabl
         english = sum(word.isascii() and is_common(word.partition("'")[0]) for word in plain)
         if english >= _PLAINLY_ENGLISH * len(plain) or len("".join(plain).encode()) < _FEWEST_LETTERS:
             return False
-        if sum(word in cues("only_english") for word in plain) >= _ENGLISH_GLUE * len(plain):
+        glue = sum(word in cues("only_english") for word in plain)
+        if glue >= _ENGLISH_GLUE * len(plain):
             return False
+        if not glue and len(plain) >= _LONG:
+            return True  # which also catches what the identifier does not know, such as Hindi in Latin letters
         ranked = _identifier().rank(" ".join(plain))
         # Medicine borrows its Latin.
         return bool(dict(ranked)["en"] < _HARDLY and ranked[0][0] != "la")
