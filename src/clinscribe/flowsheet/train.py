@@ -105,9 +105,9 @@ class _Trainer:
 
     def save(self, folder: Path) -> None:
         shutil.copyfile(self._tokenizer_file, folder / "tokenizer.json")
-        export_encoder(self.encoder, folder)
+        export_encoder(self.encoder, folder, bits=8)  # seven cost it a point of F1
         pair = {"vectors": torch.ones(2, 9, _WIDTH), "features": torch.ones(2, 9, len(Feature))}
-        export(self.reader, pair, folder / "reader.onnx", quantise=False)
+        export(self.reader, pair, folder / "reader.onnx")
 
 
 def _cases(examples: list[Example], tags: Floats) -> list[list[_Case]]:
@@ -185,7 +185,7 @@ def finish(tuning: Sequence[Ward], folder: Path, settings: dict[str, Any], repor
     if tuning:
         report(f"Fitting the judge on {len(tuning)} tuning wards")
         clues, right = map(torch.from_numpy, judged_cases(tuning, Model("flowsheet", folder)))
-        export(fit_judge(clues, right), {"clues": clues[:9].expand(2, -1, -1)}, folder / "judge.onnx", quantise=False)
+        export(fit_judge(clues, right), {"clues": clues[:9].expand(2, -1, -1)}, folder / "judge.onnx")
     else:
         report("No tuning folder was given, so the bundled judge is used, and confidences may be off")
         shutil.copyfile(SHIPPED / "flowsheet" / "judge.onnx", folder / "judge.onnx")

@@ -82,9 +82,12 @@ def _dose(talk: Talk, part: Part) -> Details | None:
     """None unless the words are one amount or one range, and nothing else that could alter it."""
     found = find_amounts(talk.words, part.start, part.end)
     amounts = [amount for amount in found if not (amount.unit and amount.unit.of.dimension == "time")]
+    start = part.start
+    if amounts[1:] and amounts[0].value == amounts[1].value >= 100 and amounts[0].end == amounts[1].start:
+        start = amounts.pop(0).end  # a stutter
     if not amounts or len(amounts) > 2 or (amounts[1:] and not _is_range(talk, *amounts)):
         return None
-    if talk.said[part.start : amounts[0].start] not in ([], ["a"], ["about"], ["just"], ["only"]):
+    if talk.said[start : amounts[0].start] not in ([], ["a"], ["about"], ["just"], ["only"]):
         return None  # "up to 40", "an extra 20"
     last = amounts[-1]
     rest = [word for word in talk.said[last.end : part.end] if word not in ("-", "a", "an", "of")]

@@ -34,6 +34,6 @@ class OrderExtractor(Extractor[OrderSheet]):
         foreign = foreign_passages(talk, mentions, self._model.piecer.is_whole)
         unread = {at for passage in foreign for at in passage}
         mentions = [mention for mention in mentions if mention.start not in unread]
-        orders, set_aside = Writer(talk, readings).write(find_items(mentions, readings), mentions)
+        orders, set_aside = Writer(talk, readings).write(find_items(talk, mentions, readings), mentions)
         set_aside += (SetAside("other_language", talk.evidence(each.start, each.stop)) for each in foreign)
         return OrderSheet(transcript.id, self.engine, tuple(orders), set_aside=tuple(set_aside))

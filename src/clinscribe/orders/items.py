@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from clinscribe.orders.labels import ACTIONS, WITHDRAWALS
+from clinscribe.language.vocabulary import cues
+from clinscribe.orders.labels import ACTIONS, ROLE, ROLES, WITHDRAWALS
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
+from clinscribe.orders.talk import Talk
 
 ORDERED_FROM = 0.5
 
@@ -47,7 +49,15 @@ def _have_one_name(first: Mention, second: Mention) -> bool:
     return first.name in (second.name, initials[1]) or second.name == initials[0]
 
 
-def find_items(mentions: Sequence[Mention], readings: Mapping[Mention, Reading]) -> list[Item]:
+def _site(talk: Talk, reading: Reading) -> set[str]:
+    """The part of the body that is named right beside the mention."""
+    mention, context = reading.context.mention, reading.context
+    near = range(max(context.own - 2, 0), min(context.own + mention.end - mention.start + 4, len(context.index)))
+    said = (talk.said[context.index[at]] for at in near if reading.output[at, ROLE].argmax() == ROLES.index("site"))
+    return set(said) - cues("lead_ins")
+
+
+def find_items(talk: Talk, mentions: Sequence[Mention], readings: Mapping[Mention, Reading]) -> list[Item]:
     namesakes: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
     for mention in mentions:
         namesakes[mention.name].append(mention)
@@ -61,7 +71,9 @@ def find_items(mentions: Sequence[Mention], readings: Mapping[Mention, Reading])
             return float(first.name == second.name and first.kind == "medication")
         # Two x-rays may share a name, but a drug or a test is seldom ordered twice over.
         is_likely = first.kind in ("medication", "lab") and _have_one_name(first, second)
-        return (sum(seen) / len(seen)) ** (0.2 if is_likely else 1)
+        sites = [_site(talk, readings[mention]) for mention in (first, second) if mention in readings]
+        is_unlikely = first.kind == "imaging" and len(sites) == 2 and all(sites) and sites[0].isdisjoint(sites[1])
+        return (sum(seen) / len(seen)) ** (0.2 if is_likely else 8 if is_unlikely else 1)
 
     def in_sight(mention: Mention) -> Iterator[Mention]:
         for word in readings[mention].context.index.tolist():

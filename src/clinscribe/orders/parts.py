@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinscribe.language.vocabulary import stems
+from clinscribe.language.amounts import find_amounts
+from clinscribe.language.vocabulary import cues, stems
 from clinscribe.orders.labels import DESCRIBING, ROLES
 from clinscribe.orders.local import Reading
 from clinscribe.orders.talk import Talk
@@ -42,7 +43,28 @@ def find_parts(talk: Talk, readings: Sequence[Reading]) -> list[Part]:
         if places and ROLES[role] not in ("none", "why"):
             start, end = int(index[places[0]]), int(index[places[-1]]) + 1
             parts.append(Part(ROLES[role], start, end, float(chances[places, role].mean())))
-    return [part for part in parts if meaning(talk, part)]
+    free = set(index[roles == 0].tolist()) - names
+    return [whole for part in parts if _says_something(talk, whole := _whole(talk, part, free))]
+
+
+def _says_something(talk: Talk, part: Part) -> bool:
+    empty = cues("fragments") | cues("function_words")
+    return any(word[0].isalnum() and word not in empty for word in talk.said[part.start : part.end])
+
+
+def _whole(talk: Talk, part: Part, free: set[int]) -> Part:
+    """A part never holds half of a number or leaves its unit behind, and does not end on a word such as "of"."""
+    start, end = part.start, part.end
+    if part.role in ("dose", "strength"):
+        first = next(at for at in range(start, start - 3, -1) if at - 1 not in free or at == start - 2)
+        last = next(at for at in range(end, end + 4) if at not in free or at == end + 3)
+        for amount in find_amounts(talk.words, first, last):
+            if amount.start < part.end and amount.end > part.start and not (amount.unit and amount.unit.per):
+                start, end = min(start, amount.start), max(end, amount.end)
+    while end - 1 > start and talk.said[end - 1] in cues("loose_ends"):
+        end -= 1
+    gains_a_number = any(word.number for word in (*talk.words[start : part.start], *talk.words[part.end : end]))
+    return Part(part.role, start, end, 0 if gains_a_number else part.chance)
 
 
 def meaning(talk: Talk, part: Part) -> set[str]:

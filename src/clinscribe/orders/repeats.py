@@ -15,8 +15,8 @@ def distinct(orders: Sequence[Order]) -> list[Order]:
     visits: set[tuple[float, float]] = set()
     covered: set[tuple[object, ...]] = set()
     for order in sorted(orders, key=lambda o: (_is_vague(o), -len(o.details), o.reason is None, -o.confidence)):
-        days, kind = _days(order), (order.order_type, order.action)
-        if days and any(days[0] <= _SLACK * latest and soonest <= _SLACK * days[1] for soonest, latest in visits):
+        days, kind = days_until(str(order.details.get("interval", ""))), (order.order_type, order.action)
+        if days and any(overlap(days, other) for other in visits):
             continue
         timing = order.details.get("timing")
         if not (_is_vague(order) and (*kind, timing if _is_definite(timing) else None) in covered):
@@ -25,6 +25,10 @@ def distinct(orders: Sequence[Order]) -> list[Order]:
             visits |= {days} if days else set()
     chosen = set(map(id, kept.values()))
     return [order for order in orders if id(order) in chosen]
+
+
+def overlap(first: tuple[float, float], second: tuple[float, float]) -> bool:
+    return first[0] <= _SLACK * second[1] and second[0] <= _SLACK * first[1]
 
 
 def _is_vague(order: Order) -> bool:
@@ -39,10 +43,10 @@ def _is_definite(time: object) -> bool:
     return bool(said & {*table("words")["days_in"], *cues("named_times")})
 
 
-def _days(order: Order) -> tuple[float, float] | None:
+def days_until(interval: str) -> tuple[float, float] | None:
     """The soonest and the latest that a return visit is due."""
     counts: list[float] = []
-    for word in split_words(str(order.details.get("interval", ""))):
+    for word in split_words(interval):
         if length := table("words")["days_in"].get(word.text.removesuffix("s")):
             return min(counts, default=1) * length, max(counts, default=1) * length
         if count := word.number or table("words")["rough_counts"].get(word.text):

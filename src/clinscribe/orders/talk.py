@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clinscribe.language.speech import Speech
+from clinscribe.language.word import Word
 from clinscribe.orders.tidying import tidied
 from clinscribe.runtime.pieces import Floats
 from clinscribe.transcript import Transcript
@@ -40,10 +41,13 @@ class Talk(Speech):
         return [word.text for word in self.words]
 
     def wording(self, start: int, end: int, in_digits: bool = False) -> str:
-        """These words as they were written, without the fillers and commas between them."""
-        text, previous = "", None
+        """These words as they were written, without the fillers, stutters and commas between them."""
+        text = ""
+        previous: Word | None = None
         for word in self.words[start:end]:
-            if word.text not in (",", "...", ".", "?", "!", '"'):
+            # "Twenty twenty" is not a stutter.
+            is_stutter = previous and previous.text == word.text and not 0 < (word.number or 0) < 100
+            if word.text not in (",", "...", ".", "?", "!", '"') and not is_stutter:
                 touches = previous and (previous.turn, previous.end) == (word.turn, word.start)
                 written = word.text if in_digits and word.spelled else self.turns[word.turn][word.start : word.end]
                 text += written if touches or not text else f" {written}"

@@ -138,9 +138,9 @@ class _Trainer:
 
     def save(self, folder: Path, settings: dict[str, object]) -> None:
         shutil.copyfile(self._tokenizer_file, folder / "tokenizer.json")
-        export_encoder(self.encoder.cpu(), folder)
+        export_encoder(self.encoder.cpu(), folder, bits=7)
         context = {"words": torch.ones(2, 9, _WIDTH + TAG_COUNT), "features": torch.ones(2, 9, FEATURE_COUNT)}
-        export(self.reader.cpu(), context, folder / "reader.onnx", quantise=False)
+        export(self.reader.cpu(), context, folder / "reader.onnx")
         write_settings(folder, "orders", {"window": _WINDOW, **settings})
 
 

@@ -11,12 +11,13 @@ from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import Part, find_parts
 from clinscribe.orders.reasons import choose_reason
-from clinscribe.orders.repeats import distinct
+from clinscribe.orders.repeats import days_until, distinct, overlap
 from clinscribe.orders.result import Order
 from clinscribe.orders.talk import Talk
 from clinscribe.transcript import Evidence, SetAside
 
 _UNSURE_FROM = 0.25
+_SURE_DOSE = 0.7
 _WHY = {"taking": "current", "talk": "discussed"}
 
 Spans = Iterable[Mention | Part]
@@ -71,7 +72,12 @@ class Writer:
         # A dose would make a stop read as a prescription, yet it may mean that only one of the day's doses stops.
         withheld = [part for part in parts if action == "stop" and part.role in ("dose", "step", "freq", "prn")]
         parts = [part for part in parts if part not in withheld]
-        superseded = item.orders[: -len(item.standing)]
+        superseded: list[Mention | Part] = [*item.orders[: -len(item.standing)]]
+        if item.orders[0].kind == "followup":
+            due = {p: days for p in parts if p.role == "when" and (days := days_until(talk.wording(p.start, p.end)))}
+            surest = max(due, key=lambda part: part.chance, default=None)
+            superseded += (part for part in due if surest and not overlap(due[part], due[surest]))
+            parts = [part for part in parts if part not in due or part == surest]
         for why, spans in (("unsure", withheld), ("superseded", superseded)):
             if spans:
                 self._aside[why, item.orders[0]] += spans
@@ -87,7 +93,9 @@ class Writer:
         flags = {
             "dose_missing": is_given and "dose" not in structured and "dosing" not in structured,
             "unit_missing": is_given and "dose" in structured and "unit" not in structured,
-            "check_dosing": "dosing" in structured or withheld,
+            "check_dosing": "dosing" in structured
+            or withheld
+            or any(p.role == "dose" and p.chance < _SURE_DOSE for p in parts),
             "conditional": "condition" in structured,
             "conflicting": superseded,
             "allergy": any(map(self._warns, item.others)),

@@ -3,7 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import onnx
 import torch
@@ -11,8 +11,8 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 
-def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, quantise: bool) -> None:
-    """Every input's first two axes, batch and length, stay free."""
+def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, bits: Literal[7, 8] | None = None) -> None:
+    """Every input's first two axes, batch and length, stay free. Weights are quantised to `bits`."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -24,12 +24,13 @@ def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, quantise: 
             model = program.model_proto
             _strip_notes(model)
             onnx.save(model, path)
-            if quantise:
-                # Unsigned weights: signed ones overflow on processors without VNNI, and seven bits cost a point of F1.
+            if bits:
+                # Signed weights run faster, but with eight bits they overflow on processors without VNNI.
                 quantize_dynamic(
                     path,
                     path,
-                    weight_type=QuantType.QUInt8,
+                    weight_type=QuantType.QUInt8 if bits == 8 else QuantType.QInt8,
+                    reduce_range=bits == 7,
                     per_channel=True,
                     op_types_to_quantize=["MatMul", "Gather"],
                 )
@@ -37,9 +38,9 @@ def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, quantise: 
         logging.disable(logging.NOTSET)
 
 
-def export_encoder(encoder: nn.Module, folder: Path) -> None:
+def export_encoder(encoder: nn.Module, folder: Path, bits: Literal[7, 8]) -> None:
     pieces = {"ids": torch.ones(2, 9, dtype=torch.int64), "mask": torch.ones(2, 9)}
-    export(encoder, pieces, folder / "encoder.onnx", quantise=True)
+    export(encoder, pieces, folder / "encoder.onnx", bits)
 
 
 def _strip_notes(model: onnx.ModelProto) -> None:
