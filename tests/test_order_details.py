@@ -105,4 +105,4 @@ def test_a_dose_is_not_run_into_the_count_after_it(said, read):
 )
 def test_an_order_that_only_says_another_again_is_dropped(kind, first, second, count):
     orders = [Order(kind, "new", str(said), None, (), said, 0.9, (), ()) for said in (first, second)]
-    assert distinct(orders) == orders[:count]
+    assert distinct(orders) == (orders[:count], orders[count:])

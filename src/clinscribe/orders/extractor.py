@@ -5,10 +5,13 @@ from pathlib import Path
 from clinscribe.errors import InputError
 from clinscribe.orders.english import foreign_passages
 from clinscribe.orders.items import find_items
+from clinscribe.orders.leftovers import leftovers
 from clinscribe.orders.local import read
+from clinscribe.orders.repeats import distinct
 from clinscribe.orders.result import OrderSheet
 from clinscribe.orders.talk import Talk
-from clinscribe.orders.writing import Writer
+from clinscribe.orders.withdrawals import find_withdrawals
+from clinscribe.orders.writing import write_order
 from clinscribe.runtime.extractor import Extractor
 from clinscribe.runtime.model import Model
 from clinscribe.transcript import SetAside, Transcript
@@ -30,10 +33,19 @@ class OrderExtractor(Extractor[OrderSheet]):
 
     def _extract(self, transcript: Transcript) -> OrderSheet:
         talk = Talk.of(transcript)
-        mentions, readings = read(talk, self._model)
-        foreign = foreign_passages(talk, mentions, self._model.piecer.is_whole)
+        hearing = read(talk, self._model)
+        foreign = foreign_passages(talk, hearing.mentions, self._model.piecer.is_whole)
         unread = {at for passage in foreign for at in passage}
-        mentions = [mention for mention in mentions if mention.start not in unread]
-        orders, set_aside = Writer(talk, readings).write(find_items(talk, mentions, readings), mentions)
-        set_aside += (SetAside("other_language", talk.evidence(each.start, each.stop)) for each in foreign)
+        hearing.mentions = [mention for mention in hearing.mentions if mention.start not in unread]
+        items = find_items(talk, hearing.mentions, hearing.readings)
+        withdrawn = find_withdrawals(talk, hearing, items)
+        written = [write_order(talk, item, hearing.readings) for item in items if item not in withdrawn]
+        orders, repeated = distinct([order for order, _ in written])
+        set_aside = [
+            *leftovers(talk, hearing, items, withdrawn),
+            *(part for _, parts in written for part in parts),
+            *(SetAside("repeated", order.evidence) for order in repeated),
+            *(SetAside("other_language", talk.evidence(passage.start, passage.stop)) for passage in foreign),
+        ]
+        set_aside.sort(key=lambda item: (item.evidence[0].turn, item.evidence[0].start))
         return OrderSheet(transcript.id, self.engine, tuple(orders), set_aside=tuple(set_aside))

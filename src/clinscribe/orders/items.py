@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from clinscribe.language.vocabulary import cues
-from clinscribe.orders.labels import ACTIONS, ROLE, ROLES, WITHDRAWALS
+from clinscribe.orders.labels import ACTIONS, ROLE, ROLES
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.talk import Talk
@@ -14,19 +14,12 @@ from clinscribe.orders.talk import Talk
 ORDERED_FROM = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Item:
     """Something that was ordered. `orders` are the mentions that order it, in the order spoken."""
 
     orders: list[Mention]
     others: list[Mention]
-
-    @property
-    def withdrawal(self) -> Mention | None:
-        later = (other for other in self.others if other.start > self.orders[-1].start)
-        # "Avoid it from now on" agrees with a stop.
-        against = [status for status in WITHDRAWALS if status != "not_needed" or self.action != "stop"]
-        return next((other for other in later if other.chance(*against) > 0.5), None)
 
     @property
     def standing(self) -> list[Mention]:
@@ -45,6 +38,10 @@ class Item:
 
 
 def _have_one_name(first: Mention, second: Mention) -> bool:
+    """Or one is the other's initials, or takes it back by a part of its name."""
+    for short, long in ((first, second), (second, first)):
+        if short.chance("retracted", "declined") > 0.5 and set(short.name) <= set(long.name):
+            return True
     initials = [("".join(word[0] for word in mention.name),) for mention in (first, second)]
     return first.name in (second.name, initials[1]) or second.name == initials[0]
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from clinscribe.orders import labels
 from clinscribe.orders.context import Context, Contexts, batch_contexts
-from clinscribe.orders.labels import ORDER_TYPES, ROLE, STATUS, TAG_COUNT, softmax
+from clinscribe.orders.labels import ORDER_TYPES, ROLE, ROLES, STATUS, TAG_COUNT, softmax
 from clinscribe.orders.mentions import Mention, find_mentions
 from clinscribe.orders.talk import Talk
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.pieces import Floats
 
 _WORTH_READING = 0.01
+_PLAINLY_WITHDRAWS = 0.8
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,18 @@ class Reading:
         return None if at is None else float(0.5 + 0.5 * np.tanh(self.output[at, labels.SAME] / 2))
 
 
-def read(talk: Talk, model: Model) -> tuple[list[Mention], dict[Mention, Reading]]:
-    """Every mention, with the status that it has at the end of the visit if it was read again."""
+@dataclass
+class Hearing:
+    """`withdrawing` are the runs of words that take something back without naming it."""
+
+    mentions: list[Mention]
+    readings: dict[Mention, Reading]
+    withdrawing: list[range]
+
+
+def read(talk: Talk, model: Model) -> Hearing:
     if not talk.words:
-        return [], {}
+        return Hearing([], {}, [])
     encoded = model.encode([talk.said])
     tags = encoded[:, -TAG_COUNT:]
     mentions = find_mentions(talk, tags)
@@ -46,4 +55,6 @@ def read(talk: Talk, model: Model) -> tuple[list[Mention], dict[Mention, Reading
         for context, output in zip(group, model.run("reader", words=encoded[index], features=features), strict=True):
             context.mention.statuses = softmax(output[context.own, STATUS])
             readings[context.mention] = Reading(context, output[: len(context.index)])
-    return mentions, readings
+    withdraws = softmax(tags[:, ROLE])[:, ROLES.index("withdrawal")] > _PLAINLY_WITHDRAWS
+    edges = np.flatnonzero(np.diff(withdraws, prepend=False, append=False)).tolist()
+    return Hearing(mentions, readings, [*map(range, edges[::2], edges[1::2])])

@@ -14,20 +14,22 @@ _NAMED = 0.4
 
 @dataclass(eq=False)
 class Mention:
-    """Words `start` to `end` (exclusive). `statuses` holds a probability for each of STATUSES."""
+    """Words `start` to `end` (exclusive). Each of STATUSES has a chance `as_spoken`, and one at the visit's end."""
 
     start: int
     end: int
     kind: str
     name: tuple[str, ...]
     stems: frozenset[str]
+    as_spoken: Floats
     statuses: Floats
 
     @classmethod
     def at(cls, talk: Talk, tags: Floats, start: int, end: int, kind: str) -> "Mention":
         name = tuple(word.text for word in talk.words[start:end] if not word.is_punctuation)
         content = frozenset(stem for word in name for stem in stems(word) if len(stem) > 2)
-        return cls(start, end, kind, name, content, softmax(tags[start:end, STATUS].mean(0)))
+        statuses = softmax(tags[start:end, STATUS].mean(0))
+        return cls(start, end, kind, name, content, statuses, statuses)
 
     def chance(self, *statuses: str) -> float:
         return float(sum(self.statuses[STATUSES.index(status)] for status in statuses))
@@ -35,6 +37,10 @@ class Mention:
     @property
     def ordered(self) -> float:
         return float(self.statuses[: len(ACTIONS)].sum())
+
+    @property
+    def is_allergy(self) -> bool:
+        return self.chance("allergy") > 0.5
 
     def likeliest(self, *statuses: str) -> str:
         return max(statuses, key=self.chance)

@@ -9,8 +9,8 @@ from clinscribe.orders.result import Order
 _SLACK = 1.1  # four weeks is a month
 
 
-def distinct(orders: Sequence[Order]) -> list[Order]:
-    """Of orders that are one, the fullest is kept."""
+def distinct(orders: Sequence[Order]) -> tuple[list[Order], list[Order]]:
+    """Those kept and those dropped. Of orders that are one, the fullest is kept."""
     kept: dict[tuple[str, str], Order] = {}
     visits: set[tuple[float, float]] = set()
     covered: set[tuple[object, ...]] = set()
@@ -24,7 +24,7 @@ def distinct(orders: Sequence[Order]) -> list[Order]:
             covered |= {(*kind, None), (*kind, timing)}
             visits |= {days} if days else set()
     chosen = set(map(id, kept.values()))
-    return [order for order in orders if id(order) in chosen]
+    return [order for order in orders if id(order) in chosen], [order for order in orders if id(order) not in chosen]
 
 
 def overlap(first: tuple[float, float], second: tuple[float, float]) -> bool:

@@ -1,8 +1,10 @@
 """A consultation's words as the model reads them, however they were transcribed."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -10,10 +12,19 @@ from clinscribe.language.speech import Speech
 from clinscribe.language.word import Word
 from clinscribe.orders.tidying import tidied
 from clinscribe.runtime.pieces import Floats
-from clinscribe.transcript import Transcript
+from clinscribe.transcript import Evidence, Transcript
 
 _CLINICIAN = re.compile(r"doctor|dr\b|physician|clinician|provider", re.IGNORECASE)
 _PATIENT = re.compile(r"patient", re.IGNORECASE)
+
+
+class Extent(Protocol):
+    """Words `start` to `end` (exclusive)."""
+
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,16 @@ class Talk(Speech):
                 text += written if touches or not text else f" {written}"
                 previous = word
         return text
+
+    def quotes(self, extents: Iterable[Extent]) -> tuple[Evidence, ...]:
+        """Extents that touch make one quote."""
+        runs: list[list[int]] = []
+        for start, end in sorted((extent.start, extent.end) for extent in extents):
+            if runs and all(word == "," for word in self.said[runs[-1][1] : start]):
+                runs[-1][1] = max(runs[-1][1], end)
+            else:
+                runs.append([start, end])
+        return tuple(each for start, end in runs for each in self.evidence(start, end) if each.quote)
 
     @cached_property
     def speakers(self) -> Floats:

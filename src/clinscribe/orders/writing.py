@@ -1,123 +1,80 @@
-"""Writes each item up as an order, and lists what was heard but is not one."""
+"""Writes an item up as an order."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from clinscribe.orders.details import description, details
 from clinscribe.orders.items import Item
-from clinscribe.orders.labels import ACTIONS, DESCRIBING, ORDER_TYPES, STATUSES, WITHDRAWALS
+from clinscribe.orders.labels import DESCRIBING
 from clinscribe.orders.last_word import replaced_parts, without_repeats
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import Part, find_parts
 from clinscribe.orders.reasons import choose_reason
-from clinscribe.orders.repeats import days_until, distinct, overlap
+from clinscribe.orders.repeats import days_until, overlap
 from clinscribe.orders.result import Order
-from clinscribe.orders.talk import Talk
-from clinscribe.transcript import Evidence, SetAside
+from clinscribe.orders.talk import Extent, Talk
+from clinscribe.transcript import SetAside
 
-_UNSURE_FROM = 0.25
 _SURE_DOSE = 0.7
-_WHY = {"taking": "current", "talk": "discussed"}
-
-Spans = Iterable[Mention | Part]
 
 
-class Writer:
-    def __init__(self, talk: Talk, readings: Mapping[Mention, Reading]) -> None:
-        self._talk, self._readings = talk, readings
-        self._aside: dict[tuple[str, object], list[Mention | Part]] = defaultdict(list)
+def write_order(talk: Talk, item: Item, all_readings: Mapping[Mention, Reading]) -> tuple[Order, list[SetAside]]:
+    """The order, and the parts of it that do not hold."""
+    kind, action = item.orders[0].kind, item.action
+    readings = [all_readings[mention] for mention in item.standing]
+    found = find_parts(talk, readings)
+    replaced = replaced_parts(talk, found)
+    parts = without_repeats(talk, [part for part in found if part.role in DESCRIBING and part not in replaced])
+    # A dose would make a stop read as a prescription, yet it may mean that only one of the day's doses stops.
+    withheld = [part for part in parts if action == "stop" and part.role in ("dose", "step", "freq", "prn")]
+    repeated, rivals = _other_intervals(talk, parts) if kind == "followup" else ([], [])
+    parts = [part for part in parts if part not in withheld + repeated + rivals]
+    superseded: list[Extent] = [*item.orders[: -len(item.standing)], *rivals]
 
-    def write(self, items: Sequence[Item], mentions: Sequence[Mention]) -> tuple[list[Order], list[SetAside]]:
-        orders = []
-        for item in items:
-            if withdrawal := item.withdrawal:
-                self._aside[withdrawal.likeliest(*WITHDRAWALS), withdrawal.name] += [*item.orders, withdrawal]
-            else:
-                orders.append(self._order(item))
-        standing = distinct(orders)
-        accounted = {mention for item in items for mention in (*item.orders, *item.others) if not self._warns(mention)}
-        for mention in mentions:
-            if mention not in accounted:
-                self._set_aside(mention)
-        explained = {name for why, name in self._aside if why != "discussed"}
-        kept = [
-            (why, spans) for (why, name), spans in self._aside.items() if why != "discussed" or name not in explained
-        ]
-        chosen = set(map(id, standing))
-        repeated = [SetAside("repeated", order.evidence) for order in orders if id(order) not in chosen]
-        kept.sort(key=lambda entry: min(span.start for span in entry[1]))
-        return standing, [SetAside(why, self._evidence(spans)) for why, spans in kept] + repeated
+    name = max(item.standing, key=lambda m: m.ordered + 0.3 * any(0 <= part.start - m.end < 4 for part in parts))
+    reason = choose_reason(talk, readings)
+    evidence = talk.quotes([name, *parts, *([Part("why", reason.start, reason.stop)] if reason else [])])
+    said = details(talk, name, parts)
+    is_given = kind == "medication" and action != "stop"
+    is_doubtful = any(part.role == "dose" and part.chance < _SURE_DOSE for part in parts)
+    flags = {
+        "dose_missing": is_given and "dose" not in said and "dosing" not in said,
+        "unit_missing": is_given and "dose" in said and "unit" not in said,
+        "check_dosing": "dosing" in said or withheld or is_doubtful,
+        "conditional": "condition" in said,
+        "conflicting": superseded,
+        "allergy": any(other.is_allergy for other in item.others),
+    }
+    order = Order(
+        kind,
+        action,
+        description(talk, name, action, parts),
+        talk.wording(reason.start, reason.stop) if reason else None,
+        tuple(dict.fromkeys(each.turn for each in evidence)),
+        said,
+        round(item.confidence, 3),
+        tuple(flag for flag, is_raised in flags.items() if is_raised),
+        evidence,
+    )
+    former = [part for part in replaced if action == "change" and part.role == "old"]
+    corrected = [part for part in replaced if part not in former]
+    dropped: dict[str, Sequence[Extent]] = {
+        "past": former,
+        "corrected": corrected,
+        "unsure": withheld,
+        "superseded": superseded,
+    }
+    return order, [SetAside(why, talk.quotes(extents)) for why, extents in dropped.items() if extents]
 
-    @staticmethod
-    def _warns(mention: Mention) -> bool:
-        return mention.chance("allergy") > 0.5
 
-    def _set_aside(self, mention: Mention) -> None:
-        status = mention.likeliest(*STATUSES[len(ACTIONS) :])
-        why = _WHY.get(status, status)
-        if mention.ordered >= _UNSURE_FROM:
-            why = "unsure" if mention.kind in ORDER_TYPES else mention.kind
-        self._aside[why, mention.name].append(mention)
-        if status in WITHDRAWALS and mention in self._readings:
-            parts = find_parts(self._talk, [self._readings[mention]])
-            self._aside[why, mention.name] += (part for part in parts if part.role == "withdrawal")
-
-    def _order(self, item: Item) -> Order:
-        talk, action = self._talk, item.action
-        readings = [self._readings[mention] for mention in item.standing]
-        found = find_parts(talk, readings)
-        replaced = replaced_parts(talk, found)
-        parts = without_repeats(talk, [part for part in found if part.role in DESCRIBING and part not in replaced])
-        # A dose would make a stop read as a prescription, yet it may mean that only one of the day's doses stops.
-        withheld = [part for part in parts if action == "stop" and part.role in ("dose", "step", "freq", "prn")]
-        parts = [part for part in parts if part not in withheld]
-        superseded: list[Mention | Part] = [*item.orders[: -len(item.standing)]]
-        if item.orders[0].kind == "followup":
-            due = {p: days for p in parts if p.role == "when" and (days := days_until(talk.wording(p.start, p.end)))}
-            surest = max(due, key=lambda part: part.chance, default=None)
-            superseded += (part for part in due if surest and not overlap(due[part], due[surest]))
-            parts = [part for part in parts if part not in due or part == surest]
-        for why, spans in (("unsure", withheld), ("superseded", superseded)):
-            if spans:
-                self._aside[why, item.orders[0]] += spans
-        name = max(item.standing, key=lambda m: m.ordered + 0.3 * any(0 <= part.start - m.end < 4 for part in parts))
-        for part in replaced:
-            is_former = action == "change" and part.role == "old"
-            self._aside["past" if is_former else "corrected", part].append(part)
-
-        reason = choose_reason(talk, readings)
-        evidence = self._evidence([name, *parts, *([Part("why", reason.start, reason.stop)] if reason else [])])
-        structured = details(talk, name, parts)
-        is_given = name.kind == "medication" and action != "stop"
-        flags = {
-            "dose_missing": is_given and "dose" not in structured and "dosing" not in structured,
-            "unit_missing": is_given and "dose" in structured and "unit" not in structured,
-            "check_dosing": "dosing" in structured
-            or withheld
-            or any(p.role == "dose" and p.chance < _SURE_DOSE for p in parts),
-            "conditional": "condition" in structured,
-            "conflicting": superseded,
-            "allergy": any(map(self._warns, item.others)),
-        }
-        return Order(
-            name.kind,
-            action,
-            description(talk, name, action, parts),
-            talk.wording(reason.start, reason.stop) if reason else None,
-            tuple(dict.fromkeys(each.turn for each in evidence)),
-            structured,
-            round(item.confidence, 3),
-            tuple(flag for flag, is_raised in flags.items() if is_raised),
-            evidence,
-        )
-
-    def _evidence(self, spans: Spans) -> tuple[Evidence, ...]:
-        """Spans that touch make one quote."""
-        runs: list[list[int]] = []
-        for start, end in sorted((span.start, span.end) for span in spans):
-            if runs and all(word.text == "," for word in self._talk.words[runs[-1][1] : start]):
-                runs[-1][1] = max(runs[-1][1], end)
-            else:
-                runs.append([start, end])
-        return tuple(each for start, end in runs for each in self._talk.evidence(start, end) if each.quote)
+def _other_intervals(talk: Talk, parts: Sequence[Part]) -> tuple[list[Part], list[Part]]:
+    """A visit keeps its surest interval. These are the others that agree with it, and those that do not."""
+    due = {
+        part: days for part in parts if part.role == "when" and (days := days_until(talk.wording(part.start, part.end)))
+    }
+    if not due:
+        return [], []
+    surest = due.pop(max(due, key=lambda part: part.chance))
+    return [part for part in due if overlap(due[part], surest)], [
+        part for part in due if not overlap(due[part], surest)
+    ]
