@@ -9,7 +9,7 @@ from clinscribe.orders.talk import Talk
 
 DOSING = ("dose", "step", "freq", "dur")
 
-_CORRECTION_REACH = 5
+_CORRECTION_REACH = 6
 _WIDEST_GAP = 8  # words between the parts of one course
 
 
