@@ -75,7 +75,7 @@ class Transcript:
             raise InputError("Two turns have the same number. Give each its own turn_id.")
 
     @classmethod
-    def parse(cls, text: str, id: str = "transcript") -> "Transcript":
+    def parse(cls, text: str, id: str = "transcript") -> Transcript:
         """Each line that is not blank is a turn. A leading `Nurse:` or `[nurse]` is its speaker."""
         turns = []
         for number, line in enumerate(filter(str.strip, text.splitlines()), 1):
@@ -85,7 +85,7 @@ class Transcript:
         return cls(tuple(turns), id)
 
     @classmethod
-    def read(cls, path: str | Path) -> "Transcript":
+    def read(cls, path: str | Path) -> Transcript:
         """The one transcript in a file."""
         found = cls.read_many(path)
         first = next(found)
@@ -96,7 +96,7 @@ class Transcript:
         return first
 
     @staticmethod
-    def read_many(*paths: str | Path) -> Iterator["Transcript | Failure"]:
+    def read_many(*paths: str | Path) -> Iterator[Transcript | Failure]:
         """Every transcript in these files and folders, in order. `-` is standard input."""
         from clinscribe.reading.inputs import read_transcripts
 

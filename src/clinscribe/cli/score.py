@@ -24,14 +24,14 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _flowsheet(options: Namespace) -> "ChartScore":
+def _flowsheet(options: Namespace) -> ChartScore:
     from clinscribe.flowsheet.gold import read_charts
     from clinscribe.flowsheet.score import score
 
     return score(read_charts(options.gold), read_charts(options.predicted), options.loose_text)
 
 
-def _orders(options: Namespace) -> "OrderScore":
+def _orders(options: Namespace) -> OrderScore:
     from clinscribe.orders.gold import read_visits
     from clinscribe.orders.score import score
 

@@ -43,7 +43,7 @@ class Tables:
             self._table(("Set aside", "Evidence"), reasons)
         self._line("")
 
-    def orders_score(self, score: "OrderScore") -> None:
+    def orders_score(self, score: OrderScore) -> None:
         self._table(("Transcript", "Error", "Gold", "Predicted"), score.mistakes)
         figures = (
             (
@@ -56,7 +56,7 @@ class Tables:
         )
         self._table(("Measure", "F1", "95% interval", "Precision", "Recall"), figures)
 
-    def flowsheet_score(self, score: "ChartScore") -> None:
+    def flowsheet_score(self, score: ChartScore) -> None:
         overall, (low, high) = score.overall, score.interval
         named = {row: f"{score.names[row]} ({row})" if row in score.names else row for row in score.by_row}
         worst_first = sorted(score.by_row.items(), key=lambda item: -item[1].extra - item[1].missed)

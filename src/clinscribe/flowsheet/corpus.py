@@ -46,7 +46,7 @@ class Ward:
     lines: list[list[Span]]
 
     @classmethod
-    def read(cls, path: Path) -> "Ward":
+    def read(cls, path: Path) -> Ward:
         ward = cls(path.stem, {}, [])
         section = group = None
         for number, line in enumerate(map(str.strip, read_text(path).splitlines()), 1):

@@ -30,7 +30,7 @@ class LabelledChart:
     names: dict[str, str] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, chart: Chart) -> "LabelledChart":
+    def of(cls, chart: Chart) -> LabelledChart:
         return _chart(chart.to_dict(), chart.id, None)
 
 
@@ -75,7 +75,7 @@ def _entries(observations: list[Any]) -> Iterator[Entry]:
 def _number_if_possible(value: Any) -> float | str:
     try:
         return float(value) if math.isfinite(float(value)) else str(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return str(value)
 
 

@@ -28,7 +28,7 @@ class Material:
     charted: list[tuple[Flowsheet, list[LabelledChart]]] = field(default_factory=list)
 
     @classmethod
-    def gather(cls, paths: Iterable[Path], flowsheet: Flowsheet | None) -> "Material":
+    def gather(cls, paths: Iterable[Path], flowsheet: Flowsheet | None) -> Material:
         material = cls()
         for file in corpus_files(paths):
             if file.suffix.lower() == ".txt":

@@ -83,7 +83,7 @@ class Flowsheet:
             raise InputError(f"Several rows have the id {repeated}. Give each row its own id.")
 
     @classmethod
-    def read(cls, path: str | Path) -> "Flowsheet":
+    def read(cls, path: str | Path) -> Flowsheet:
         """From a JSON list of rows."""
         text = read_text(path)
         try:
@@ -95,7 +95,7 @@ class Flowsheet:
             raise InputError(f"{path}: {error}") from None
 
     @classmethod
-    def bundled(cls) -> "Flowsheet":
+    def bundled(cls) -> Flowsheet:
         """A general adult ward."""
         return cls.read(BUNDLED)
 
@@ -148,6 +148,6 @@ def _range(bounds: Any, id: str) -> tuple[float, float] | None:
         low, high = float("-inf" if low is None else low), float("inf" if high is None else high)
         if low <= high:
             return low, high
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise InputError(f"Row {id} has an unusable range. Give it as [lowest, highest].")

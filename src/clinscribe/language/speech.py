@@ -16,7 +16,7 @@ class Speech:
     speaker_changes: frozenset[int]
 
     @classmethod
-    def of(cls, transcript: Transcript) -> "Speech":
+    def of(cls, transcript: Transcript) -> Speech:
         words: list[Word] = []
         changes, speaker = set(), None
         for turn in transcript.turns:

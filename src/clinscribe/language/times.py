@@ -25,7 +25,7 @@ class Clock(NamedTuple):
     def __str__(self) -> str:
         return f"{self.minutes // 60:02}:{self.minutes % 60:02}"
 
-    def before(self, minutes: int) -> "Clock":
+    def before(self, minutes: int) -> Clock:
         """Settled as the latest such time that is not after the moment of speaking, give or take half an hour."""
         if self.is_sure:
             return self

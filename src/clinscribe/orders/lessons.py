@@ -27,7 +27,7 @@ class Material:
     visits: list[LabelledVisit] = field(default_factory=list)
 
     @classmethod
-    def gather(cls, paths: Iterable[Path]) -> "Material":
+    def gather(cls, paths: Iterable[Path]) -> Material:
         material = cls()
         for file in corpus_files(paths):
             if file.suffix.lower() != ".txt":

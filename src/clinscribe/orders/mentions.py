@@ -25,7 +25,7 @@ class Mention:
     statuses: Floats
 
     @classmethod
-    def at(cls, talk: Talk, tags: Floats, start: int, end: int, kind: str) -> "Mention":
+    def at(cls, talk: Talk, tags: Floats, start: int, end: int, kind: str) -> Mention:
         name = tuple(word.text for word in talk.words[start:end] if not word.is_punctuation)
         content = frozenset(stem for word in name for stem in stems(word) if len(stem) > 2)
         statuses = softmax(tags[start:end, STATUS].mean(0))

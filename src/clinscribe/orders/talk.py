@@ -34,7 +34,7 @@ class Talk(Speech):
     hints: dict[int, int]
 
     @classmethod
-    def of(cls, transcript: Transcript) -> "Talk":
+    def of(cls, transcript: Transcript) -> Talk:
         speech = Speech.of(transcript)
         labelled = {turn.number for turn in transcript.turns if turn.speaker}
         # In text with neither labels nor sentences, line breaks are all there is. Elsewhere they may be wrapping.

@@ -51,22 +51,18 @@ class _Trainer:
     def __init__(self, base: str, seed: int) -> None:
         torch.manual_seed(seed)
         self._rng = Random(seed)
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        model, self._tokenizer_file = load_base(base, dropout=0)
+        model, self._tokenizer_file = load_base(base)
         # A sentence encoder's top layers blur its words together. Without them it learns faster and runs faster.
         model.encoder.layer = model.encoder.layer[: -(len(model.encoder.layer) // 3) or None]
         self._piecer = Piecer(self._tokenizer_file, **_WINDOW)
-        self.encoder = Encoder(model, _WIDTH, TAG_COUNT).train().to(self._device)
-        self.reader = Sweeper(_WIDTH, TAG_COUNT, FEATURE_COUNT, OUTPUT_COUNT, shared=ROLE.stop).train().to(self._device)
-
-    def _tensor(self, values: ArrayLike) -> Tensor:
-        return torch.from_numpy(np.asarray(values)).to(self._device)
+        self.encoder = Encoder(model, _WIDTH, TAG_COUNT).train()
+        self.reader = Sweeper(_WIDTH, TAG_COUNT, FEATURE_COUNT, OUTPUT_COUNT, shared=ROLE.stop).train()
 
     def losses(self, examples: list[Example]) -> dict[str, Tensor]:
         texts = [["[MASK]" if self._rng.random() < _MASKED else w for w in example.talk.said] for example in examples]
         encoded = self.encoder.words(list(self._piecer.batches(texts, _BATCH_PIECES)), sum(map(len, texts)))
         tags = encoded[:, _WIDTH:]
-        seen = tags.detach().cpu().numpy()
+        seen = tags.detach().numpy()
 
         answers: dict[Mention, Answer] = {}
         offsets: dict[Mention, int] = {}
@@ -83,18 +79,16 @@ class _Trainer:
             contexts += [around(answer.mention) for answer in found if self._is_worth_reading(answer)]
             first += len(text)
 
-        losses = defaultdict(lambda: torch.zeros((), device=self._device), tags=self._tag_loss(tags, examples))
+        losses = defaultdict(lambda: torch.zeros(()), tags=_tag_loss(tags, examples))
         if answers:
             words = [range(offsets[m] + m.start, offsets[m] + m.end) for m in answers]
             starts = np.cumsum([0, *map(len, words)])[:-1]
-            logits = functional.embedding_bag(
-                self._tensor(np.concatenate(words)), tags[:, STATUS], self._tensor(starts)
-            )
-            losses["status"] = self._status_loss(logits, [(a.as_spoken, a.weight) for a in answers.values()])
+            logits = functional.embedding_bag(_tensor(np.concatenate(words)), tags[:, STATUS], _tensor(starts))
+            losses["status"] = _status_loss(logits, [(a.as_spoken, a.weight) for a in answers.values()])
         for group, index, features in batch_contexts(contexts, _BATCH_WORDS):
             index += np.array([offsets[context.mention] for context in group])[:, None]
-            output = self.reader(functional.embedding(self._tensor(index), encoded), self._tensor(features))
-            for name, loss in self._reading_losses(group, [answers[c.mention] for c in group], output).items():
+            output = self.reader(functional.embedding(_tensor(index), encoded), _tensor(features))
+            for name, loss in _reading_losses(group, [answers[c.mention] for c in group], output).items():
                 losses[name] = losses[name] + loss
         return {name: loss / _MENTIONS_IN_A_STEP for name, loss in losses.items()}
 
@@ -102,46 +96,53 @@ class _Trainer:
         is_doubtful = self._rng.random() < 0.1 + 5 * answer.mention.ordered
         return answer.mention.kind in ORDER_TYPES and (answer.as_spoken[0] in ACTIONS or is_doubtful)
 
-    def _tag_loss(self, tags: Tensor, examples: list[Example]) -> Tensor:
-        kinds, roles, opens = self._tensor(np.concatenate([*map(word_tags, examples)], 1))
-        return (
-            0.5 * _choice_loss(tags[:, KIND], kinds)
-            + 0.15 * _choice_loss(tags[:, ROLE], roles)
-            + 0.5 * _binary_loss(tags[:, OPENS], opens)
-        )
-
-    def _status_loss(self, logits: Tensor, truths: list[tuple[Sequence[str], float]]) -> Tensor:
-        """Whether it is an order at all matters most, so that is asked a second time."""
-        allowed = [[status in statuses for status in STATUSES] for statuses, _ in truths]
-        side = [[(status in ACTIONS) == (statuses[0] in ACTIONS) for status in STATUSES] for statuses, _ in truths]
-        right = logits.log_softmax(-1).where(self._tensor([allowed, side]), _IMPOSSIBLE).logsumexp(-1)
-        return -0.6 * (right * self._tensor(np.array([weight for _, weight in truths], dtype=np.float32))).sum()
-
-    def _reading_losses(self, contexts: list[Context], answers: list[Answer], output: Tensor) -> dict[str, Tensor]:
-        roles, same = np.full((2, *output.shape[:2]), UNKNOWN)
-        for line, (context, answer) in enumerate(zip(contexts, answers, strict=True)):
-            roles[line, : len(context.index)] = answer.roles(context)
-            same[line, : len(context.index)] = answer.sameness(context)
-        pointers = [(c.own, len(c.index), *a.reason_ends(c)) for c, a in zip(contexts, answers, strict=True)]
-        own, length, start, end = self._tensor(pointers).T
-        places = torch.arange(output.shape[1], device=self._device)
-        is_word = places < length[:, None]
-        may_end = is_word & (places >= start[:, None]) & (places < start[:, None] + LONGEST_REASON)
-        statuses = output[torch.arange(len(own), device=self._device), own, STATUS]
-        return {
-            "final": self._status_loss(statuses, [(answer.in_the_end, answer.weight) for answer in answers]),
-            "details": 0.3 * _choice_loss(output[..., ROLE].flatten(0, 1), self._tensor(roles).flatten()),
-            "same": 0.5 * _binary_loss(output[..., SAME], self._tensor(same)),
-            "reason": 0.7 * _choice_loss(output[..., REASON_START].where(is_word, _IMPOSSIBLE), start)
-            + 0.4 * _choice_loss(output[..., REASON_END].where(may_end, _IMPOSSIBLE), end),
-        }
-
     def save(self, folder: Path, settings: dict[str, object]) -> None:
         shutil.copyfile(self._tokenizer_file, folder / "tokenizer.json")
-        export_encoder(self.encoder.cpu(), folder, bits=7)
+        export_encoder(self.encoder, folder, bits=7)
         context = {"words": torch.ones(2, 9, _WIDTH + TAG_COUNT), "features": torch.ones(2, 9, FEATURE_COUNT)}
-        export(self.reader.cpu(), context, folder / "reader.onnx")
+        export(self.reader, context, folder / "reader.onnx")
         write_settings(folder, "orders", {"window": _WINDOW, **settings})
+
+
+def _tensor(values: ArrayLike) -> Tensor:
+    return torch.from_numpy(np.asarray(values))
+
+
+def _tag_loss(tags: Tensor, examples: list[Example]) -> Tensor:
+    kinds, roles, opens = _tensor(np.concatenate([*map(word_tags, examples)], 1))
+    return (
+        0.5 * _choice_loss(tags[:, KIND], kinds)
+        + 0.15 * _choice_loss(tags[:, ROLE], roles)
+        + 0.5 * _binary_loss(tags[:, OPENS], opens)
+    )
+
+
+def _status_loss(logits: Tensor, truths: list[tuple[Sequence[str], float]]) -> Tensor:
+    """Whether it is an order at all matters most, so that is asked a second time."""
+    allowed = [[status in statuses for status in STATUSES] for statuses, _ in truths]
+    side = [[(status in ACTIONS) == (statuses[0] in ACTIONS) for status in STATUSES] for statuses, _ in truths]
+    right = logits.log_softmax(-1).where(_tensor([allowed, side]), _IMPOSSIBLE).logsumexp(-1)
+    return -0.6 * (right * _tensor(np.array([weight for _, weight in truths], dtype=np.float32))).sum()
+
+
+def _reading_losses(contexts: list[Context], answers: list[Answer], output: Tensor) -> dict[str, Tensor]:
+    roles, same = np.full((2, *output.shape[:2]), UNKNOWN)
+    for line, (context, answer) in enumerate(zip(contexts, answers, strict=True)):
+        roles[line, : len(context.index)] = answer.roles(context)
+        same[line, : len(context.index)] = answer.sameness(context)
+    pointers = [(c.own, len(c.index), *a.reason_ends(c)) for c, a in zip(contexts, answers, strict=True)]
+    own, length, start, end = _tensor(pointers).T
+    places = torch.arange(output.shape[1])
+    is_word = places < length[:, None]
+    may_end = is_word & (places >= start[:, None]) & (places < start[:, None] + LONGEST_REASON)
+    statuses = output[torch.arange(len(own)), own, STATUS]
+    return {
+        "final": _status_loss(statuses, [(answer.in_the_end, answer.weight) for answer in answers]),
+        "details": 0.3 * _choice_loss(output[..., ROLE].flatten(0, 1), _tensor(roles).flatten()),
+        "same": 0.5 * _binary_loss(output[..., SAME], _tensor(same)),
+        "reason": 0.7 * _choice_loss(output[..., REASON_START].where(is_word, _IMPOSSIBLE), start)
+        + 0.4 * _choice_loss(output[..., REASON_END].where(may_end, _IMPOSSIBLE), end),
+    }
 
 
 def _choice_loss(logits: Tensor, truth: Tensor) -> Tensor:
@@ -157,7 +158,7 @@ def train(
     material: Material,
     folder: Path,
     base: str = DEFAULT_BASE,
-    steps: int = 2400,
+    steps: int = 1850,
     seed: int = 0,
     report: Callable[[str], None] = print,
 ) -> None:

@@ -39,5 +39,5 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
         raise InputError(f"The JSON is broken at {place} ({error.msg}). Correct it or export it again.") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError("The JSON is nested too deeply or holds too long a number. Export it again.") from None

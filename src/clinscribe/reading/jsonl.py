@@ -75,7 +75,7 @@ def parse_time(text: str) -> datetime:
             first, second = (dateutil.parser.parse(text[:100], default=d, dayfirst=f) for f, d in guesses)
         if first == second:
             return first
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise InputError(
         "`at` is not a date with a time, or its day and month are ambiguous. Write it like 2027-01-31T14:30."

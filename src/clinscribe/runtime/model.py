@@ -34,7 +34,7 @@ class Model:
             ]
         except OSError as error:
             raise ModelError(f"No {task} model: {error.filename} is missing or unreadable. {_REMEDY}") from None
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             damaged = ["model.json"]
         if damaged:
             raise ModelError(f"The model file {self.folder / damaged[0]} is damaged. {_REMEDY}")

@@ -14,7 +14,7 @@ class Counts(NamedTuple):
     missed: int = 0
 
     @classmethod
-    def total(cls, counts: Sequence["Counts"]) -> "Counts":
+    def total(cls, counts: Sequence[Counts]) -> Counts:
         return cls(*map(sum, zip(*counts, strict=True)))
 
     @property

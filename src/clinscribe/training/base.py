@@ -13,8 +13,8 @@ DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _REVISIONS = {DEFAULT_BASE: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
 
 
-def load_base(name: str, dropout: float = 0) -> tuple[Any, Path]:
-    """The model and its tokenizer file. On a CPU, dropout costs up to a fifth of a step."""
+def load_base(name: str) -> tuple[Any, Path]:
+    """The model and its tokenizer file."""
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
@@ -22,8 +22,9 @@ def load_base(name: str, dropout: float = 0) -> tuple[Any, Path]:
         if not folder.is_dir():
             files = ["config.json", "tokenizer.json", "model.safetensors"]
             folder = Path(snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=files))
+        # On a CPU, dropout costs a fifth of the step; the varied text does its job.
         model = AutoModel.from_pretrained(
-            folder, use_safetensors=True, hidden_dropout_prob=dropout, attention_probs_dropout_prob=0.0
+            folder, use_safetensors=True, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
     except Exception as error:  # the hub and its HTTP client raise many unrelated kinds
         raise ModelError(

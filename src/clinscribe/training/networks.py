@@ -33,9 +33,9 @@ class Encoder(nn.Module):
 
     def words(self, batches: list[Batch], count: int, learning_share: float = 1) -> Tensor:
         """Only that share of the batches, drawn at random, pays for a backward pass."""
-        result = self.slopes.new_zeros(count, self.output_width)
+        result = torch.zeros(count, self.output_width)
         for batch in batches:
-            ids, mask, source, word, share = (torch.from_numpy(part).to(result.device) for part in vars(batch).values())
+            ids, mask, source, word, share = map(torch.from_numpy, vars(batch).values())
             with torch.set_grad_enabled(bool(torch.rand(()) < learning_share)):
                 pieces = self(ids, mask).flatten(0, 1)
             pieces = pieces.detach() + (pieces - pieces.detach()) / learning_share
