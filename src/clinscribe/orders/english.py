@@ -35,7 +35,7 @@ def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callabl
         return bool(dict(ranked)["en"] < _HARDLY and ranked[0][0] != "la")
 
     ends = [at + 1 for at, word in enumerate(talk.words) if word.ends_sentence]
-    foreign = [*filter(is_foreign, map(range, [0, *ends], ends))]
+    foreign = [*filter(is_foreign, map(range, [0, *ends], ends, strict=False))]
     if 2 * sum(map(len, foreign)) > len(talk.words) or (not foreign and is_foreign(range(len(talk.words)))):
         raise InputError("The speech is not in English, the only language that the order model knows. Translate it.")
     return foreign

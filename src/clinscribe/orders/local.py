@@ -57,4 +57,4 @@ def read(talk: Talk, model: Model) -> Hearing:
             readings[context.mention] = Reading(context, output[: len(context.index)])
     withdraws = softmax(tags[:, ROLE])[:, ROLES.index("withdrawal")] > _PLAINLY_WITHDRAWS
     edges = np.flatnonzero(np.diff(withdraws, prepend=False, append=False)).tolist()
-    return Hearing(mentions, readings, [*map(range, edges[::2], edges[1::2])])
+    return Hearing(mentions, readings, [*map(range, edges[::2], edges[1::2], strict=True)])
