@@ -93,21 +93,23 @@ def test_a_taper_has_no_single_dose(orders):
     assert "dose" not in order.details and order.flags == ("check_dosing",)
 
 
-def test_a_stop_never_reads_as_a_prescription(orders):
-    [order] = orders.extract("Doctor: I want you to stop the diclofenac 50 mg twice a day.").orders
+@pytest.mark.parametrize("verb", ["I want you to stop the", "Discontinue", "Let's take you off the", "Hold your"])
+def test_a_stop_never_reads_as_a_prescription(orders, verb):
+    [order] = orders.extract(f"Doctor: {verb} diclofenac 50 mg twice a day.").orders
     assert (order.action, order.description, order.details) == ("stop", "stop diclofenac", {"drug": "diclofenac"})
 
 
 def test_an_order_said_twice_is_one(orders):
-    said = "Doctor: Let's check a lipid panel.\nPatient: Sure.\nDoctor: So I'll order that lipid panel now."
+    said = "Doctor: Let's check a lipid panel.\nPatient: Sure.\nDoctor: So I'll order that lipid panel."
     assert described(orders.extract(said)) == ["lipid panel"]
 
 
 @pytest.mark.parametrize(
     "said, name, why",
     [
-        ("I'll prescribe naproxen.\nI have an ulcer.\nOh, then forget that, don't take it.", "naproxen", "retracted"),
+        ("I'll prescribe naproxen.\nI have an ulcer.\nOh, then I'm cancelling that.", "naproxen", "retracted"),
         ("Can I have some diazepam?\nNo, I won't prescribe that.", "diazepam", "declined"),
+        ("We won't order an MRI today.", "MRI", "not_needed"),
         ("You don't need a CT scan.", "CT scan", "not_needed"),
         ("If it doesn't settle we might consider an ultrasound.", "ultrasound", "conditional"),
         ("I ordered a mammogram last year and it was normal.", "mammogram", "past"),

@@ -11,10 +11,9 @@ from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.corpus import Concept, Label, Span, Ward
 from clinscribe.flowsheet.sheet import Row, ValueType
 from clinscribe.language.numbers import in_digits
-from clinscribe.training.noise import NUMBER, Recogniser
+from clinscribe.training.noise import ALTERNATIVES, NUMBER, Recogniser, one_wording
 
 _FRAMES = tomllib.loads((Path(__file__).parent / "data" / "frames.toml").read_text(encoding="utf-8"))
-_ALTERNATIVES = re.compile(r"<([^<>]*~[^<>]*)>")
 # A row that is itself about the past, a plan or someone else would be right to take a framed statement.
 _UNFRAMEABLE = re.compile(
     r"hist|hx|last|prev|prior|baseline|admi|goal|target|plan|order|due|next|visit|family|carer|caregiver|fall|birth|usual",
@@ -27,7 +26,7 @@ class Speaker:
 
     def __init__(self, ward: Ward, rng: Random) -> None:
         self.ward, self._rng = ward, rng
-        self.is_vocabulary = any(_ALTERNATIVES.search(span.text) for line in ward.lines for span in line)
+        self.is_vocabulary = any(ALTERNATIVES.search(span.text) for line in ward.lines for span in line)
         self._unread: list[list[Span]] = []
         self._by_row: defaultdict[str, list[Span]] = defaultdict(list)
         for line in ward.lines:
@@ -45,7 +44,7 @@ class Speaker:
         return has_its_side and bool(heard.stems & named.stems - phrase("left right").stems)
 
     def _chosen(self, line: list[Span]) -> list[Span]:
-        return [s._replace(text=_ALTERNATIVES.sub(lambda m: self._rng.choice(m[1].split("~")), s.text)) for s in line]
+        return [s._replace(text=one_wording(s.text, self._rng)) for s in line]
 
     def written(self) -> list[Span]:
         """Each line once, before any comes again."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from clinscribe.errors import InputError
 from clinscribe.orders.english import foreign_passages
+from clinscribe.orders.guards import guard
 from clinscribe.orders.items import find_items
 from clinscribe.orders.leftovers import leftovers
 from clinscribe.orders.local import read
@@ -37,6 +38,7 @@ class OrderExtractor(Extractor[OrderSheet]):
         foreign = foreign_passages(talk, hearing.mentions, self._model.piecer.is_whole)
         unread = {at for passage in foreign for at in passage}
         hearing.mentions = [mention for mention in hearing.mentions if mention.start not in unread]
+        guard(talk, hearing.mentions)
         items = find_items(talk, hearing.mentions, hearing.readings)
         withdrawn = find_withdrawals(talk, hearing, items)
         written = [write_order(talk, item, hearing.readings) for item in items if item not in withdrawn]

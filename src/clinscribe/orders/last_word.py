@@ -23,7 +23,10 @@ def replaced_parts(talk: Talk, parts: Sequence[Part]) -> list[Part]:
                 replaced.append(later)
             elif _is_rejected(talk, earlier) or _is_corrected(talk, earlier, later):
                 replaced.append(earlier)
-    return replaced
+    # "Daily. No, not daily, weekly" also takes back the first "daily".
+    denied = [part for part in replaced if _is_rejected(talk, part)]
+    echoes = (p for p in parts for each in denied if p.start < each.start and meaning(talk, p) == meaning(talk, each))
+    return list(dict.fromkeys([*replaced, *echoes]))
 
 
 def _phrase(talk: Talk, start: int, end: int) -> str:

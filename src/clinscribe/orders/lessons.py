@@ -7,6 +7,7 @@ from random import Random
 
 from clinscribe.errors import InputError
 from clinscribe.orders.corpus import Line, Mark, Script, marked, read_scripts
+from clinscribe.orders.frames import framed
 from clinscribe.orders.gold import LabelledOrder, LabelledVisit, read_visits
 from clinscribe.orders.talk import Talk
 from clinscribe.orders.variations import Names, varied
@@ -16,6 +17,7 @@ from clinscribe.training.noise import Recogniser
 
 _NAME_LISTS = {"med": "medication", "lab": "lab", "img": "imaging"}
 _WORDS_IN_A_STEP = 1500
+_FRAMED_IN_A_STEP = 14
 _SCENE_LENGTH = 1000  # characters
 _LABELLED_SHARE = 0.08
 
@@ -62,7 +64,12 @@ def lessons(material: Material, steps: int, rng: Random) -> Iterator[list[Exampl
             recognise = Recogniser(rng)
             turns = tuple(replace(turn, text=recognise(turn.text)) for turn in visit.transcript.turns)
             examples.append(Example(Talk.of(replace(visit.transcript, turns=turns)), orders=visit.orders))
-        while sum(len(example.talk.words) for example in examples) < _WORDS_IN_A_STEP or len(examples) < 3:
+        for _ in range(_FRAMED_IN_A_STEP if "medication" in material.names else 0):
+            script = framed(material.names, rng)
+            if rng.random() < 0.1:
+                script = _joined(script, rng.choice(material.scripts))
+            examples.append(Example(*marked(varied(script, {}, rng))))
+        while sum(len(example.talk.words) for example in examples) < _WORDS_IN_A_STEP:
             script = next(scripts)
             if _length(script) < _SCENE_LENGTH and rng.random() < 0.2:
                 script = _joined(script, rng.choice(material.scripts))

@@ -13,7 +13,7 @@ from clinscribe.runtime.model import Model
 from clinscribe.runtime.pieces import Floats
 
 _WORTH_READING = 0.01
-_PLAINLY_WITHDRAWS = 0.8
+_PLAINLY_WITHDRAWS = 0.5
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from clinscribe.orders.talk import Talk
 from clinscribe.runtime.pieces import Floats
 
 _NAMED = 0.4
+_OPENS_FROM = -1.5  # two tests in one order are worse than one test in two
 
 
 @dataclass(eq=False)
@@ -50,7 +51,7 @@ def find_mentions(talk: Talk, tags: Floats) -> list[Mention]:
     kinds = softmax(tags[:, KIND])
     spans: list[list[int]] = []
     for at in np.flatnonzero(1 - kinds[:, 0] > _NAMED).tolist():
-        if spans and spans[-1][1] == at and (tags[at, OPENS] < 0 or _is_one_word(talk, at)):
+        if spans and spans[-1][1] == at and (tags[at, OPENS] < _OPENS_FROM or _is_one_word(talk, at)):
             spans[-1][1] += 1
         elif not talk.words[at].is_punctuation:
             spans.append([at, at + 1])

@@ -37,6 +37,11 @@ def find_parts(talk: Talk, readings: Sequence[Reading]) -> list[Part]:
     names = {at for r in readings for at in range(r.context.mention.start, r.context.mention.end)}
     roles[np.isin(index, list(names))] = 0
 
+    dose = ROLES.index("dose")
+    for at in np.flatnonzero((roles[:-2] == dose) & (roles[1:-1] == 0) & (roles[2:] == dose)) + 1:
+        if talk.said[index[at]] in ("to", "or", "-") and talk.said[index[at - 1] - 1] != "from":
+            roles[at], chances[at, dose] = dose, 0.5  # "one to two puffs"
+
     parts = []
     for (role, _), run in groupby(range(len(index)), key=lambda at: (roles[at], index[at] - at)):
         places = [at for at in run if not talk.words[index[at]].is_punctuation]

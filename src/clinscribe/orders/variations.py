@@ -22,6 +22,7 @@ def varied(script: Script, names: Names, rng: Random) -> Script:
     script = _renamed(script, names, rng)
     script = _expanded(script, lambda span: _listed(span, names, rng) if rng.random() < 0.1 else [span])
     script = _expanded(script, lambda span: _misspoken(span, names, rng) if rng.random() < 0.025 else [span])
+    script = _expanded(script, lambda span: _dosed(span, rng) if rng.random() < 0.15 else [span])
     return _misheard(_with_added_keys(script), rng)
 
 
@@ -50,6 +51,20 @@ def _listed(span: Span, names: Names, rng: Random) -> list[Span]:
         return [span]
     gap, added = Span(rng.choice((" ", " ", ", "))), rng.choices(names["lab"], k=rng.randint(1, 3))
     return [*(new for name in added for new in (span._replace(text=name, keys=(f"{span.keys[0]}+{name}",)), gap)), span]
+
+
+def _dosed(span: Span, rng: Random) -> list[Span]:
+    """A dose after a drug that is not being given, so that a dose alone does not make an order."""
+    if span.kind != "medication" or span.label not in (
+        "stop",
+        "not_needed",
+        "declined",
+        "unchanged",
+        "conditional",
+        "past",
+    ):
+        return [span]
+    return [span, Span(f" {rng.choice(_SLIPS['dose'])} milligrams {rng.choice(('', *_SLIPS['freq']))}")]
 
 
 def _with_added_keys(script: Script) -> Script:

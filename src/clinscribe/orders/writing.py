@@ -33,7 +33,9 @@ def write_order(talk: Talk, item: Item, all_readings: Mapping[Mention, Reading])
 
     name = max(item.standing, key=lambda m: m.ordered + 0.3 * any(0 <= part.start - m.end < 4 for part in parts))
     reason = choose_reason(talk, readings)
-    evidence = talk.quotes([name, *parts, *([Part("why", reason.start, reason.stop)] if reason else [])])
+    evidence = talk.quotes(
+        [name, item.standing[0], *parts, *([Part("why", reason.start, reason.stop)] if reason else [])]
+    )
     said = details(talk, name, parts)
     is_given = kind == "medication" and action != "stop"
     is_doubtful = any(part.role == "dose" and part.chance < _SURE_DOSE for part in parts)

@@ -1,4 +1,4 @@
-"""Text as a speech recogniser might write it. Case and fillers are left alone: the models never see them."""
+"""Varied wording, and text as a recogniser might write it. The models never see case or fillers."""
 
 import re
 from random import Random
@@ -7,6 +7,12 @@ from clinscribe.language.numbers import in_words
 
 NUMBER = re.compile(r"(?<![\w.:,])(?!0\d)\d{1,4}(?:\.\d+)?(?![\w:]|[.,]\d)")
 _PUNCTUATION = re.compile(r"(?<!\d)[.,;:?!]|[.,;:?!](?!\d)")
+ALTERNATIVES = re.compile(r"<([^<>]*~[^<>]*)>")
+
+
+def one_wording(text: str, rng: Random) -> str:
+    """Chooses among each `<a~b>`."""
+    return ALTERNATIVES.sub(lambda match: rng.choice(match[1].split("~")), text)
 
 
 class Recogniser:
