@@ -158,7 +158,7 @@ def train(
     material: Material,
     folder: Path,
     base: str = DEFAULT_BASE,
-    steps: int = 1850,
+    steps: int = 2190,
     seed: int = 0,
     report: Callable[[str], None] = print,
 ) -> None:

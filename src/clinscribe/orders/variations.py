@@ -11,6 +11,7 @@ from clinscribe.training.noise import Recogniser
 Names = dict[str, list[str]]
 
 _OTHER_SPEAKER = {"Doctor": "Patient", "Patient": "Doctor"}
+_NOT_GIVEN = ("stop", "not_needed", "declined", "unchanged", "conditional", "past")
 _SLIPS = {
     "dose": ["five", "ten", "twenty", "twenty five", "forty", "fifty", "a hundred", "two fifty", "500", "2.5", "75"],
     "freq": ["once a day", "twice a day", "three times a day", "every day", "every four hours", "weekly", "at night"],
@@ -55,14 +56,7 @@ def _listed(span: Span, names: Names, rng: Random) -> list[Span]:
 
 def _dosed(span: Span, rng: Random) -> list[Span]:
     """A dose after a drug that is not being given, so that a dose alone does not make an order."""
-    if span.kind != "medication" or span.label not in (
-        "stop",
-        "not_needed",
-        "declined",
-        "unchanged",
-        "conditional",
-        "past",
-    ):
+    if span.kind != "medication" or span.label not in _NOT_GIVEN:
         return [span]
     return [span, Span(f" {rng.choice(_SLIPS['dose'])} milligrams {rng.choice(('', *_SLIPS['freq']))}")]
 
