@@ -107,7 +107,11 @@ def test_an_order_said_twice_is_one(orders):
 @pytest.mark.parametrize(
     "said, name, why",
     [
-        ("I'll prescribe naproxen.\nI have an ulcer.\nOh, then I'm cancelling that.", "naproxen", "retracted"),
+        (
+            "Doctor: I'll start naproxen.\nPatient: I have an ulcer.\nDoctor: Scratch that, then.",
+            "naproxen",
+            "retracted",
+        ),
         ("Can I have some diazepam?\nNo, I won't prescribe that.", "diazepam", "declined"),
         ("We won't order an MRI today.", "MRI", "not_needed"),
         ("You don't need a CT scan.", "CT scan", "not_needed"),

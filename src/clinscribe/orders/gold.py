@@ -1,6 +1,7 @@
 """Labelled visits: the orders of a consultation, as SIMORD and MEDIQA-OE give them."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,9 +75,11 @@ def _order(order: Any, position: int) -> LabelledOrder:
     kind, description, reason = (jsonl.optional_text(fields, key) or "" for key in LabelledOrder._fields[:3])
     turns = fields.get("provenance") or []
     turns = parse_json(turns) if isinstance(turns, str) else turns
-    if not isinstance(turns, list | tuple) or not all(str(turn).isdecimal() and len(str(turn)) < 19 for turn in turns):
+    if not isinstance(turns, list | tuple) or not all(re.fullmatch(r"\d{1,18}(\.0)?", str(turn)) for turn in turns):
         raise InputError(f"The provenance of order {position} is not a list of turn numbers. Write it like [12, 14].")
-    return LabelledOrder(kind.strip().lower(), description, reason, tuple(map(int, turns)))
+    return LabelledOrder(
+        kind.strip().lower(), description, reason, tuple(int(str(turn).removesuffix(".0")) for turn in turns)
+    )
 
 
 def visit_of(script: Script, id: str) -> LabelledVisit:

@@ -1,6 +1,7 @@
 """Plain words that overrule the networks: what is said to be stopped or not given is never an order to give it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from clinscribe.orders.labels import STATUSES
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.talk import Talk
 
-_REACH = 8
+_REACH, _ANSWER_REACH = 8, 40
+_FIRM = 0.9
 
 
-def guard(talk: Talk, mentions: Iterable[Mention]) -> None:
-    for mention in mentions:
-        if mention.chance("new", "change", "renew") > max(mention.chance("stop"), 0.25):
+def guard(talk: Talk, mentions: Sequence[Mention]) -> None:
+    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
+        after = talk.said[mention.end : mention.end + _ANSWER_REACH][: following and following.start - mention.end]
+        is_request = mention.ordered < _FIRM and mention.chance("new", "renew", "talk") > 0.5
+        if is_request and _turns_it_down(after):
+            _settle(mention, "declined", ("new", "renew", "talk"))
+        elif mention.chance("new", "change", "renew") > max(mention.chance("stop"), 0.25):
             before = talk.said[max(mention.start - _REACH, 0) : mention.start]
             while before and before[-1] in cues("before_a_name"):
                 before.pop()
@@ -22,6 +28,21 @@ def guard(talk: Talk, mentions: Iterable[Mention]) -> None:
                 _settle(mention, "not_needed")
             elif mention.kind == "medication" and _ends_with(before, "stopping") and _is_meant(before):
                 _settle(mention, "stop")
+
+
+def _turns_it_down(words: list[str]) -> bool:
+    negations = cues("negations") - {"no"}
+    return any(
+        word in cues("providing")
+        and following in ("it", "that", "those", "them")
+        and not negations.isdisjoint(_past_helpers(words[:at]))
+        for at, (word, following) in enumerate(pairwise(words))
+    )
+
+
+def _past_helpers(before: list[str]) -> list[str]:
+    """The word that governs a verb: "not" in "not going to prescribe", but "we" in "why don't we order"."""
+    return [word for word in before if word not in ("going", "gonna", "to", "be", "able", "want")][-1:]
 
 
 def _ends_with(words: list[str], kind: str) -> bool:
@@ -33,8 +54,8 @@ def _is_meant(before: list[str]) -> bool:
     return (cues("negations") | {"dont", "if", "when", "before", "why"}).isdisjoint(before[-4:])
 
 
-def _settle(mention: Mention, status: str) -> None:
-    """Its chance of being an order goes to that status."""
-    statuses = np.where([name in ("new", "change", "renew") for name in STATUSES], 0, mention.statuses)
+def _settle(mention: Mention, status: str, overruled: Sequence[str] = ("new", "change", "renew")) -> None:
+    """The chances of the overruled statuses go to this one."""
+    statuses = np.where([name in overruled for name in STATUSES], 0, mention.statuses)
     statuses[STATUSES.index(status)] += 1 - statuses.sum()
     mention.statuses = mention.as_spoken = statuses

@@ -17,14 +17,12 @@ def replaced_parts(talk: Talk, parts: Sequence[Part]) -> list[Part]:
     replaced = [part for part in parts if part.role == "old"]
     for role in ("dose", "strength", "route", "freq", "dur", "site", "when"):
         for earlier, later in pairwise(part for part in parts if part.role == role):
-            if meaning(talk, earlier) == meaning(talk, later):
-                continue
             if _is_rejected(talk, later):
                 replaced.append(later)
             elif _is_rejected(talk, earlier) or _is_corrected(talk, earlier, later):
                 replaced.append(earlier)
     # "Daily. No, not daily, weekly" also takes back the first "daily".
-    denied = [part for part in replaced if _is_rejected(talk, part)]
+    denied = [part for part in replaced if _is_rejected(talk, part) and talk.said[part.start - 1] != "from"]
     echoes = (p for p in parts for each in denied if p.start < each.start and meaning(talk, p) == meaning(talk, each))
     return list(dict.fromkeys([*replaced, *echoes]))
 

@@ -60,7 +60,7 @@ def _says_something(talk: Talk, part: Part) -> bool:
 def _whole(talk: Talk, part: Part, free: set[int]) -> Part:
     """A part never holds half of a number or leaves its unit behind, and does not end on a word such as "of"."""
     start, end = part.start, part.end
-    if part.role in ("dose", "strength"):
+    if part.role in ("dose", "strength", "dur", "when"):
         first = next(at for at in range(start, start - 3, -1) if at - 1 not in free or at == start - 2)
         last = next(at for at in range(end, end + 4) if at not in free or at == end + 3)
         for amount in find_amounts(talk.words, first, last):
