@@ -15,8 +15,8 @@ _FIRM = 0.9
 
 
 def guard(talk: Talk, mentions: Sequence[Mention]) -> None:
-    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
-        after = talk.said[mention.end : mention.end + _ANSWER_REACH][: following and following.start - mention.end]
+    for mention, following in zip(mentions, [*(later.start for later in mentions[1:]), len(talk.words)], strict=False):
+        after = talk.said[mention.end : min(mention.end + _ANSWER_REACH, following)]
         is_request = mention.ordered < _FIRM and mention.chance("new", "renew", "talk") > 0.5
         if is_request and _turns_it_down(after):
             _settle(mention, "declined", ("new", "renew", "talk"))

@@ -12,7 +12,7 @@ from clinscribe.orders.talk import Talk
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.pieces import Floats
 
-_WORTH_READING = 0.01
+_WORTH_READING = 0.03
 _PLAINLY_WITHDRAWS = 0.5
 
 
