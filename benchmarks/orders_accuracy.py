@@ -44,7 +44,7 @@ def main():
         show_traps("Shared", run_traps(extractor, options.shared / "cases/order_traps.jsonl"))
     else:
         show(f"Skipped, with SIMORD: there is no {options.shared}")
-    for name in ("studied", "unseen"):
+    for name in ("studied", "further", "unseen"):
         show_traps(f"Ours, {name}", run_traps(extractor, CASES / f"orders_traps_{name}.jsonl"))
 
 

@@ -99,6 +99,11 @@ def test_a_stop_never_reads_as_a_prescription(orders, verb):
     assert (order.action, order.description, order.details) == ("stop", "stop diclofenac", {"drug": "diclofenac"})
 
 
+def test_a_stop_does_not_borrow_the_reason_for_a_new_drug(orders):
+    stop, start = orders.extract("Doctor: This is gout. Stop the ibuprofen. Take colchicine 500 mcg daily.").orders
+    assert (stop.reason, start.reason) == (None, "gout")
+
+
 def test_an_order_said_twice_is_one(orders):
     said = "Doctor: Let's check a lipid panel.\nPatient: Sure.\nDoctor: So I'll order that lipid panel."
     assert described(orders.extract(said)) == ["lipid panel"]

@@ -8,6 +8,7 @@ from clinscribe.orders.guards import guard
 from clinscribe.orders.items import find_items
 from clinscribe.orders.leftovers import leftovers
 from clinscribe.orders.local import read
+from clinscribe.orders.reasons import choose_reasons
 from clinscribe.orders.repeats import distinct
 from clinscribe.orders.result import OrderSheet
 from clinscribe.orders.talk import Talk
@@ -41,7 +42,8 @@ class OrderExtractor(Extractor[OrderSheet]):
         guard(talk, hearing.mentions)
         items = find_items(talk, hearing.mentions, hearing.readings)
         withdrawn = find_withdrawals(talk, hearing, items)
-        written = [write_order(talk, item, hearing.readings) for item in items if item not in withdrawn]
+        reasons = choose_reasons(talk, [item for item in items if item not in withdrawn], hearing.readings)
+        written = [write_order(talk, item, reason, hearing.readings) for item, reason in reasons.items()]
         orders, repeated = distinct([order for order, _ in written])
         set_aside = [
             *leftovers(talk, hearing, items, withdrawn),

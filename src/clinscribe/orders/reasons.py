@@ -1,18 +1,27 @@
 """Chooses the words that say why something was ordered."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from clinscribe.orders.items import Item
 from clinscribe.orders.labels import LONGEST_REASON, REASON_END, REASON_START, softmax
 from clinscribe.orders.local import Reading
+from clinscribe.orders.mentions import Mention
 from clinscribe.orders.talk import Talk
 
 _STARTS, _ENDS = 8, 3
 _ENOUGH = 0.2
 
 
-def choose_reason(talk: Talk, readings: Sequence[Reading]) -> range | None:
+def choose_reasons(talk: Talk, items: Sequence[Item], readings: Mapping[Mention, Reading]) -> dict[Item, range | None]:
+    """What a drug is being given for is seldom why another is stopped, though it is often the nearest problem."""
+    reasons = {item: _reason(talk, [readings[mention] for mention in item.standing]) for item in items}
+    treated = {why for item, why in reasons.items() if item.orders[0].kind == "medication" and item.action != "stop"}
+    return {item: None if item.action == "stop" and why in treated else why for item, why in reasons.items()}
+
+
+def _reason(talk: Talk, readings: Sequence[Reading]) -> range | None:
     """The span that agrees best with all the likely ones, since a problem that is named twice splits its chances."""
     chances: dict[range, float] = {}
     for reading in readings:

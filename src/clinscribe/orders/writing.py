@@ -9,7 +9,6 @@ from clinscribe.orders.last_word import replaced_parts, without_repeats
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import Part, find_parts
-from clinscribe.orders.reasons import choose_reason
 from clinscribe.orders.repeats import days_until, overlap
 from clinscribe.orders.result import Order
 from clinscribe.orders.talk import Extent, Talk
@@ -18,7 +17,9 @@ from clinscribe.transcript import SetAside
 _SURE_DOSE = 0.7
 
 
-def write_order(talk: Talk, item: Item, all_readings: Mapping[Mention, Reading]) -> tuple[Order, list[SetAside]]:
+def write_order(
+    talk: Talk, item: Item, reason: range | None, all_readings: Mapping[Mention, Reading]
+) -> tuple[Order, list[SetAside]]:
     """The order, and the parts of it that do not hold."""
     kind, action = item.orders[0].kind, item.action
     readings = [all_readings[mention] for mention in item.standing]
@@ -32,7 +33,6 @@ def write_order(talk: Talk, item: Item, all_readings: Mapping[Mention, Reading])
     superseded: list[Extent] = [*item.orders[: -len(item.standing)], *rivals]
 
     name = max(item.standing, key=lambda m: m.ordered + 0.3 * any(0 <= part.start - m.end < 4 for part in parts))
-    reason = choose_reason(talk, readings)
     evidence = talk.quotes(
         [name, item.standing[0], *parts, *([Part("why", reason.start, reason.stop)] if reason else [])]
     )
