@@ -53,6 +53,8 @@ def test_a_dose_is_a_number_only_where_it_has_one_reading(written, said, dose):
         ("[10 units|a dose] [at eight|a freq] and actually [6 units|a dose] [at night|a freq]", None),
         ("[40 mg|a dose], or rather [10 mg|a dose]", "10 mg"),
         ("[20 mg|a dose], not [40 mg|a dose]", "20 mg"),
+        ("[daily|a freq]. Whoa, not daily, [weekly|a freq]", "weekly"),
+        ("[left eye|a site], not [right eye|a site]", "left eye"),
         ("from [20 mg|a dose] to [40 mg|a dose]", "40 mg"),
         ("[ten mg|a dose] [daily|a freq]. So that's [10 mg|a dose] [daily|a freq]", "ten mg daily"),
         ("[left eye|a site]. It's the other. So it is, [right eye|a site]", "right eye"),

@@ -19,12 +19,9 @@ def replaced_parts(talk: Talk, parts: Sequence[Part]) -> list[Part]:
         for earlier, later in pairwise(part for part in parts if part.role == role):
             if _is_rejected(talk, later):
                 replaced.append(later)
-            elif _is_rejected(talk, earlier) or _is_corrected(talk, earlier, later):
+            if _is_rejected(talk, earlier) or _is_corrected(talk, earlier, later):
                 replaced.append(earlier)
-    # "Daily. No, not daily, weekly" also takes back the first "daily".
-    denied = [part for part in replaced if _is_rejected(talk, part) and talk.said[part.start - 1] != "from"]
-    echoes = (p for p in parts for each in denied if p.start < each.start and meaning(talk, p) == meaning(talk, each))
-    return list(dict.fromkeys([*replaced, *echoes]))
+    return list(dict.fromkeys(replaced))
 
 
 def _phrase(talk: Talk, start: int, end: int) -> str:
@@ -38,6 +35,10 @@ def _is_rejected(talk: Talk, part: Part) -> bool:
 
 
 def _is_corrected(talk: Talk, earlier: Part, later: Part) -> bool:
+    if f" not{_phrase(talk, earlier.start, earlier.end)}" in _phrase(talk, earlier.end, later.end):
+        return True  # "daily. No, not daily, weekly"
+    if _is_rejected(talk, later):
+        return False
     between = _phrase(talk, max(earlier.end, later.start - _CORRECTION_REACH), later.start)
     adds = " and actually " in between or " then " in between
     if not adds and any(f" {cue} " in between for cue in cues("order_corrections")):
