@@ -1,28 +1,14 @@
 """Safety traps: what a short dictation must chart, and what it must not."""
 
-import json
-from dataclasses import dataclass
 from pathlib import Path
+
+from traps import Outcome, outcomes
 
 from clinscribe import Chart, FlowsheetExtractor
 
 
-@dataclass(frozen=True)
-class Outcome:
-    trap: dict
-    chart: Chart
-    missing: list[dict]
-    forbidden: list[dict]
-
-
 def run_traps(extractor: FlowsheetExtractor, path: Path) -> list[Outcome]:
-    outcomes = []
-    for trap in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        chart = extractor.extract(trap["transcript"])
-        missing = [entry for entry in trap["must"] if not all(_found(entry, chart))]
-        forbidden = [entry for entry in trap["must_not"] if any(_found(entry, chart))]
-        outcomes.append(Outcome(trap, chart, missing, forbidden))
-    return outcomes
+    return outcomes(extractor, path, _found)
 
 
 def _found(entry: dict, chart: Chart) -> list[bool]:

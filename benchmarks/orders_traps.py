@@ -1,28 +1,14 @@
 """Safety traps: the orders that a short consultation must give, and those that it must not."""
 
-import json
-from dataclasses import dataclass
 from pathlib import Path
 
-from clinscribe import Order, OrderExtractor, OrderSheet
+from traps import Outcome, outcomes
 
-
-@dataclass(frozen=True)
-class Outcome:
-    trap: dict
-    sheet: OrderSheet
-    missing: list[dict]
-    forbidden: list[dict]
+from clinscribe import Order, OrderExtractor
 
 
 def run_traps(extractor: OrderExtractor, path: Path) -> list[Outcome]:
-    outcomes = []
-    for trap in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        sheet = extractor.extract(trap["transcript"])
-        missing = [entry for entry in trap["must"] if not any(_meets(order, entry) for order in sheet.orders)]
-        forbidden = [entry for entry in trap["must_not"] if any(_meets(order, entry) for order in sheet.orders)]
-        outcomes.append(Outcome(trap, sheet, missing, forbidden))
-    return outcomes
+    return outcomes(extractor, path, lambda entry, sheet: [any(_meets(order, entry) for order in sheet.orders)])
 
 
 def _meets(order: Order, entry: dict) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from clinscribe.flowsheet.charting import observations, settle
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
 from clinscribe.flowsheet.guards import guard
-from clinscribe.flowsheet.habits import Habits, probability
+from clinscribe.flowsheet.habits import Habits
 from clinscribe.flowsheet.judge import judge
 from clinscribe.flowsheet.leftovers import set_aside
 from clinscribe.flowsheet.local import LocalEngine
@@ -16,6 +16,7 @@ from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.language.speech import Speech
 from clinscribe.runtime.extractor import Extractor
 from clinscribe.runtime.model import Model
+from clinscribe.runtime.odds import probability
 from clinscribe.transcript import Transcript
 
 

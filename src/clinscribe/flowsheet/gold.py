@@ -11,7 +11,7 @@ from clinscribe.flowsheet.corpus import Ward
 from clinscribe.flowsheet.result import Chart
 from clinscribe.flowsheet.sheet import Flowsheet, ValueType
 from clinscribe.reading.decoding import parse_json, read_text
-from clinscribe.reading.jsonl import record_id, records, transcript_of
+from clinscribe.reading.jsonl import read_all, records, transcript_of
 from clinscribe.transcript import Transcript
 
 
@@ -36,17 +36,7 @@ class LabelledChart:
 
 def read_charts(path: str | Path, flowsheet: Flowsheet | None = None) -> list[LabelledChart]:
     """With a flowsheet the charts are to be learned from, so each needs its transcript and must fit the rows."""
-    charts: list[LabelledChart] = []
-    for place, record in records(read_text(path)):
-        try:
-            if isinstance(record, InputError):
-                raise record
-            charts.append(_chart(record, record_id(record, default=str(len(charts) + 1)), flowsheet))
-        except InputError as error:
-            raise InputError(f"{path}, {place}: {error}") from None
-    if not charts:
-        raise InputError(f"{path} holds no charts. Give one on each line.")
-    return charts
+    return read_all(path, records(read_text(path)), lambda record, id: _chart(record, id, flowsheet), "chart")
 
 
 def _chart(record: dict[str, Any], id: str, flowsheet: Flowsheet | None) -> LabelledChart:

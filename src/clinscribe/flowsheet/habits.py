@@ -18,6 +18,7 @@ from clinscribe.flowsheet.local import LocalEngine, Reading
 from clinscribe.flowsheet.pairs import Heard
 from clinscribe.language.speech import Speech
 from clinscribe.runtime.cache import Arrays, cached
+from clinscribe.runtime.odds import probability
 from clinscribe.runtime.pieces import Floats
 
 _ROW_VARIANCE, _OPTION_VARIANCE, _WORDING_VARIANCE = 0.15, 0.15, 3.0
@@ -156,7 +157,3 @@ def _weights(cases: list[_Case]) -> Floats:
         if np.abs(step).max() < 1e-3:
             break
     return weights.astype(np.float32)
-
-
-def probability(odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(odds / 2)) / 2

@@ -17,6 +17,7 @@ from clinscribe.language.speech import Speech
 from clinscribe.language.units import Unit
 from clinscribe.runtime.cache import cached
 from clinscribe.runtime.model import Model
+from clinscribe.runtime.odds import softmax
 from clinscribe.runtime.pieces import Floats
 
 _MAX_CARDS = 12
@@ -92,9 +93,8 @@ class LocalEngine:
         encoded = self.model.encode([[word.text for word in dictation.words]])
         words, tags = encoded[:, :-TAG_COUNT], encoded[:, -TAG_COUNT:]
         statements = cut(dictation.words, tags, dictation.speaker_changes)
-        odds = np.exp(tags[:, :OPENS] - tags[:, :OPENS].max(1, keepdims=True))
         sums = np.array([words[said.start : said.end].sum(0) for said in statements]).reshape(-1, words.shape[1])
-        reading = Reading(dictation, statements, odds / odds.sum(1, keepdims=True), retrieval.unit_length(sums))
+        reading = Reading(dictation, statements, softmax(tags[:, :OPENS]), retrieval.unit_length(sums))
         for first in range(0, len(statements), _STATEMENTS_AT_ONCE):
             reading.candidates += self._candidates(reading, first, words, suggest)
         reading.candidates.sort(key=lambda candidate: (candidate.statement, candidate.target))

@@ -31,19 +31,12 @@ class LabelledVisit:
 
 def read_visits(path: str | Path, with_transcripts: bool = False) -> list[LabelledVisit]:
     """JSON Lines with `expected_orders` or `orders`, or the submission form: one object from id to orders."""
-    visits: list[LabelledVisit] = []
-    for place, record in _records(read_text(path)):
-        try:
-            if isinstance(record, InputError):
-                raise record
-            id = jsonl.record_id(record, default=str(len(visits) + 1))
-            transcript = jsonl.transcript_of(record, id) if with_transcripts else None
-            visits.append(LabelledVisit(id, orders_of(record), transcript))
-        except InputError as error:
-            raise InputError(f"{path}, {place}: {error}") from None
-    if not visits:
-        raise InputError(f"{path} holds no visits. Give one on each line.")
-    return visits
+
+    def visit(record: jsonl.Record, id: str) -> LabelledVisit:
+        transcript = jsonl.transcript_of(record, id) if with_transcripts else None
+        return LabelledVisit(id, orders_of(record), transcript)
+
+    return jsonl.read_all(path, _records(read_text(path)), visit, "visit")
 
 
 def _records(text: str) -> Iterator[tuple[str, jsonl.Record | InputError]]:

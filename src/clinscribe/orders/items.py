@@ -1,6 +1,5 @@
 """Joins the mentions of one thing, and lets the last word on it decide."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,6 +54,7 @@ def _site(talk: Talk, reading: Reading) -> set[str]:
 
 
 def find_items(talk: Talk, mentions: Sequence[Mention], readings: Mapping[Mention, Reading]) -> list[Item]:
+    by_start = {mention.start: mention for mention in mentions}
     namesakes: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
     for mention in mentions:
         namesakes[mention.name].append(mention)
@@ -67,16 +67,14 @@ def find_items(talk: Talk, mentions: Sequence[Mention], readings: Mapping[Mentio
         if not seen:
             return float(first.name == second.name and first.kind == "medication")
         # Two x-rays may share a name, but a drug or a test is seldom ordered twice over.
-        is_likely = first.kind in ("medication", "lab") and _have_one_name(first, second)
-        sites = [_site(talk, readings[mention]) for mention in (first, second) if mention in readings]
-        is_unlikely = first.kind == "imaging" and len(sites) == 2 and all(sites) and sites[0].isdisjoint(sites[1])
-        return (sum(seen) / len(seen)) ** (0.2 if is_likely else 8 if is_unlikely else 1)
+        chance = sum(seen) / len(seen)
+        if first.kind == "imaging":
+            sites = [_site(talk, readings[mention]) for mention in (first, second) if mention in readings]
+            return chance**8 if len(sites) == 2 and all(sites) and sites[0].isdisjoint(sites[1]) else chance
+        return chance**0.2 if first.kind in ("medication", "lab") and _have_one_name(first, second) else chance
 
     def in_sight(mention: Mention) -> Iterator[Mention]:
-        for word in readings[mention].context.index.tolist():
-            at = bisect_left(mentions, word, key=lambda other: other.start)
-            if at < len(mentions) and mentions[at].start == word:
-                yield mentions[at]
+        yield from (by_start[word] for word in readings[mention].context.index.tolist() if word in by_start)
         yield from namesakes[mention.name] if mention.kind == "medication" else ()
 
     def is_order(mention: Mention) -> bool:

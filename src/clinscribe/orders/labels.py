@@ -1,9 +1,5 @@
 """What the networks say about each word, and where in their output they say it."""
 
-import numpy as np
-
-from clinscribe.runtime.pieces import Floats
-
 ORDER_TYPES = ("medication", "lab", "imaging", "followup")
 KINDS = ("none", *ORDER_TYPES, "referral", "procedure")
 
@@ -26,8 +22,3 @@ SAME, REASON_START, REASON_END = range(ROLE.stop, ROLE.stop + 3)
 OUTPUT_COUNT = REASON_END + 1
 
 LONGEST_REASON = 16
-
-
-def softmax(logits: Floats) -> Floats:
-    raised = np.exp(logits - logits.max(-1, keepdims=True))
-    return raised / raised.sum(-1, keepdims=True)

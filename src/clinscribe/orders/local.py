@@ -6,10 +6,11 @@ import numpy as np
 
 from clinscribe.orders import labels
 from clinscribe.orders.context import Context, Contexts, batch_contexts
-from clinscribe.orders.labels import ORDER_TYPES, ROLE, ROLES, STATUS, TAG_COUNT, softmax
+from clinscribe.orders.labels import ORDER_TYPES, ROLE, ROLES, STATUS, TAG_COUNT
 from clinscribe.orders.mentions import Mention, find_mentions
 from clinscribe.orders.talk import Talk
 from clinscribe.runtime.model import Model
+from clinscribe.runtime.odds import probability, softmax
 from clinscribe.runtime.pieces import Floats
 
 _WORTH_READING = 0.03
@@ -30,7 +31,7 @@ class Reading:
     def sameness(self, other: Mention) -> float | None:
         """The chance that the other mention is of the same thing, or None if it was out of sight."""
         at = self.context.place(other.start)
-        return None if at is None else float(0.5 + 0.5 * np.tanh(self.output[at, labels.SAME] / 2))
+        return None if at is None else float(probability(self.output[at, labels.SAME]))
 
 
 @dataclass

@@ -2,9 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import dateutil.parser
@@ -32,6 +33,23 @@ def records(text: str) -> Iterator[tuple[str, Record | InputError]]:
         yield "item 1", checked(whole)
     else:
         yield from ((f"line {number}", checked(_parse(line))) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def read_all[T](
+    path: str | Path, found: Iterable[tuple[str, Record | InputError]], read: Callable[[Record, str], T], noun: str
+) -> list[T]:
+    """`read` is given each record and its id. Labels are of no use in part, so one bad record fails the file."""
+    result: list[T] = []
+    for place, record in found:
+        try:
+            if isinstance(record, InputError):
+                raise record
+            result.append(read(record, record_id(record, default=str(len(result) + 1))))
+        except InputError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+    if not result:
+        raise InputError(f"{path} holds no {noun}s. Give one on each line.")
+    return result
 
 
 def _parse(text: str) -> Any:

@@ -20,12 +20,8 @@ def fit[T](
     matrix_rates: Sequence[tuple[Sequence[nn.Parameter], float]] = (),
 ) -> None:
     """`rates` gives each group of parameters its peak learning rate. Muon trains those in `matrix_rates`."""
-    stacks = [
-        (stack, stack[0].new_zeros(len(stack), *stack[0].shape), rate)
-        for matrices, rate in matrix_rates
-        for stack in _of_one_shape(matrices)
-    ]
-    by_muon = {id(matrix) for matrices, _ in matrix_rates for matrix in matrices}
+    momenta = [(matrix, torch.zeros_like(matrix), rate) for matrices, rate in matrix_rates for matrix in matrices]
+    by_muon = {id(matrix) for matrix, _, _ in momenta}
     groups = [([p for p in parameters if p.requires_grad and id(p) not in by_muon], rate) for parameters, rate in rates]
     optimizer = torch.optim.AdamW(
         [{"params": parameters, "lr": rate} for parameters, rate in groups], betas=(0.9, 0.98), fused=True
@@ -43,8 +39,8 @@ def fit[T](
         nn.utils.clip_grad_norm_([p for parameters, _ in groups for p in parameters], 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        for stack, momenta, rate in stacks:
-            _muon_step(stack, momenta, rate * pace(step - 1))
+        for matrix, momentum, rate in momenta:
+            _muon_step(matrix, momentum, rate * pace(step - 1))
         schedule.step()
         for name, loss in parts.items():
             recent[name].append(loss.item())
@@ -55,23 +51,17 @@ def fit[T](
             recent.clear()
 
 
-def _of_one_shape(matrices: Sequence[nn.Parameter]) -> Iterable[list[nn.Parameter]]:
-    groups = defaultdict(list)
-    for matrix in matrices:
-        groups[matrix.shape].append(matrix)
-    return groups.values()
-
-
 @torch.no_grad()
-def _muon_step(matrices: list[nn.Parameter], momenta: Tensor, rate: float) -> None:
+def _muon_step(matrix: nn.Parameter, momentum: Tensor, rate: float) -> None:
     """PyTorch's own Muon works in bfloat16, which many processors only emulate, very slowly."""
-    gradients = torch.stack([torch.zeros_like(matrix) if matrix.grad is None else matrix.grad for matrix in matrices])
-    updates = gradients + 0.9 * momenta.mul_(0.9).add_(gradients)
-    rows, columns = matrices[0].shape
-    updates = (updates.mT if rows > columns else updates) / (updates.norm(dim=(1, 2), keepdim=True) + 1e-9)
+    if matrix.grad is None:
+        return
+    momentum.mul_(0.9).add_(matrix.grad)
+    update = matrix.grad + 0.9 * momentum
+    is_tall = update.shape[0] > update.shape[1]
+    update = (update.T if is_tall else update) / (update.norm() + 1e-9)
     for _ in range(5):  # Newton-Schulz: moves every singular value towards 1
-        gram = updates @ updates.mT
-        updates = 3.4445 * updates + (2.0315 * gram @ gram - 4.775 * gram) @ updates
-    for matrix, update in zip(matrices, updates.mT if rows > columns else updates, strict=True):
-        matrix.mul_(1 - 0.1 * rate).sub_(update, alpha=rate * 0.2 * max(rows, columns) ** 0.5)
-        matrix.grad = None
+        gram = update @ update.T
+        update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
+    matrix.mul_(1 - 0.1 * rate).sub_(update.T if is_tall else update, alpha=rate * 0.2 * max(matrix.shape) ** 0.5)
+    matrix.grad = None
