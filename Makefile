@@ -6,6 +6,7 @@ BIN := .venv/bin
 demo: .venv/.core
 	@$(BIN)/clinscribe flowsheet src/clinscribe/flowsheet/data/example.txt
 	@$(BIN)/clinscribe orders src/clinscribe/orders/data/example.txt
+	@$(BIN)/clinscribe record src/clinscribe/record/data/example.txt
 
 test: .venv/.dev
 	$(BIN)/pytest

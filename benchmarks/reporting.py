@@ -11,8 +11,10 @@ from pathlib import Path
 CASES = Path(__file__).parent / "cases"
 
 
-def read_options(purpose):
+def read_options(purpose, tasks=()):
     parser = argparse.ArgumentParser(description=purpose)
+    if tasks:
+        parser.add_argument("task", choices=tasks)
     parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     parser.add_argument("--model", type=Path)
     return parser.parse_args()

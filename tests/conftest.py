@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from clinscribe import FlowsheetExtractor, OrderExtractor
+from clinscribe import FlowsheetExtractor, OrderExtractor, RecordExtractor
 
 # The model hub's client overflows on a very long time-out, which some networks set.
 os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"
@@ -26,6 +26,11 @@ def ward(private_cache):
 @pytest.fixture(scope="session")
 def orders():
     return OrderExtractor()
+
+
+@pytest.fixture(scope="session")
+def scribe():
+    return RecordExtractor()
 
 
 @pytest.fixture(scope="session")

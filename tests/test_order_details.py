@@ -3,13 +3,13 @@
 import pytest
 
 from clinscribe import Transcript
+from clinscribe.language.talk import Talk
 from clinscribe.orders.corpus import marked, read_scripts
 from clinscribe.orders.details import description, details
 from clinscribe.orders.last_word import replaced_parts, without_repeats
 from clinscribe.orders.parts import Part
 from clinscribe.orders.repeats import distinct
 from clinscribe.orders.result import Order
-from clinscribe.orders.talk import Talk
 
 
 @pytest.fixture

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from clinscribe.orders.extractor import OrderExtractor as OrderExtractor
     from clinscribe.orders.result import Order as Order
     from clinscribe.orders.result import OrderSheet as OrderSheet
+    from clinscribe.record.extractor import RecordExtractor as RecordExtractor
+    from clinscribe.record.result import Note as Note
+    from clinscribe.record.result import Statement as Statement
+    from clinscribe.record.template import Field as Field
+    from clinscribe.record.template import Template as Template
     from clinscribe.transcript import Evidence as Evidence
     from clinscribe.transcript import Failure as Failure
     from clinscribe.transcript import SetAside as SetAside
@@ -32,6 +37,9 @@ _HOMES = {
     "flowsheet.sheet": ("Flowsheet", "Row", "ValueType"),
     "orders.extractor": ("OrderExtractor",),
     "orders.result": ("Order", "OrderSheet"),
+    "record.extractor": ("RecordExtractor",),
+    "record.result": ("Note", "Statement"),
+    "record.template": ("Field", "Template"),
     "transcript": ("Evidence", "Failure", "SetAside", "Transcript", "Turn"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -14,7 +14,8 @@ _ROLES = r"doctor|dr|physician|clinician|nurse|rn|midwife|patient|speaker[ _]?\w
 _GUESTS = "provider|caregiver|family|guest|parent|interpreter"
 # Only roles count. In "Pulse: 82" or "[yesterday] pulse 120", the label is part of what was said.
 _SPEAKER = re.compile(
-    rf"\s*(?:\[(?P<tag>(?:{_ROLES}|{_GUESTS})(?:[_. ]+[a-z]+| ?\d)?)\]:?|(?P<role>(?:{_ROLES})(?: ?\d)?)\s?:)\s*",
+    rf"\s*(?:\[(?P<tag>(?:{_ROLES}|{_GUESTS})(?:[_. ]+[a-z]+| ?\d)?)\]:?"
+    rf"|(?P<role>(?:{_ROLES}|guest_[a-z]+)(?:[_ ]?\d)?)\s?:)\s*",
     re.IGNORECASE,
 )
 

@@ -10,9 +10,13 @@ from typing import TextIO
 
 from clinscribe.cli.output import say
 from clinscribe.errors import InputError
+from clinscribe.export.markdown import markdown
 from clinscribe.reading.jsonl import parse_time
+from clinscribe.record.result import Note
 from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Failure, Transcript
+
+_FORMATS = {".jsonl": "jsonl", ".md": "markdown"}
 
 
 def read_inputs(options: Namespace, *also_read: Path | None) -> Iterator[Transcript | Failure]:
@@ -24,15 +28,16 @@ def read_inputs(options: Namespace, *also_read: Path | None) -> Iterator[Transcr
 
 def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace) -> int:
     """The exit status."""
-    names_jsonl = options.output and options.output.suffix.lower() == ".jsonl"
-    as_jsonl = options.format == "jsonl" or (options.format is None and names_jsonl)
+    form = options.format or _FORMATS.get(options.output.suffix.lower() if options.output else "")
     failed = False
     for draft in drafts:
         if draft.error:
             failed = True
             say(draft.error)
-        if as_jsonl:
+        if form == "jsonl":
             print(json.dumps(draft.to_dict()), file=file, flush=True)
+        elif form == "markdown" and isinstance(draft, Note):
+            print(markdown(draft), file=file, flush=True)
         elif options.output or not draft.error:
             from clinscribe.export.table import Tables
 

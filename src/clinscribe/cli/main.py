@@ -11,7 +11,7 @@ from clinscribe import __version__
 from clinscribe.cli.output import say
 from clinscribe.errors import ClinscribeError
 
-_TASKS = ("flowsheet", "orders")
+_TASKS = ("flowsheet", "orders", "record")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,9 +47,13 @@ def _parser() -> argparse.ArgumentParser:
     orders = command("orders", "Find the medication, lab, imaging and follow-up orders in a consultation.")
     _add_extraction_options(orders, "not taken by the local engine: adapt it with `clinscribe train`", "mediqa")
 
+    record = command("record", "Write a consultation up as a medical record.")
+    record.add_argument("--template", metavar="NAME|FILE", help="consultation (the default), soap, or your own fields")
+    _add_extraction_options(record, "not taken by the local engine: adapt it with `clinscribe train`", "markdown")
+
     add = command("score", "Compare predictions with gold labels.").add_argument
     add("task", choices=_TASKS)
-    add("gold", type=Path, metavar="GOLD", help="labelled charts or visits, as JSON Lines")
+    add("gold", type=Path, metavar="GOLD", help="labelled charts, visits or records, as JSON Lines")
     add("predicted", type=Path, metavar="PREDICTED", help="the output of --format jsonl or mediqa")
     add("--loose-text", action="store_true", help="flowsheet: compare text without case or punctuation")
     add("--format", choices=("table", "json"), default="table")
@@ -59,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     add("corpus", nargs="+", type=Path, metavar="CORPUS", help="corpus files and folders, or labelled JSON Lines")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder for the model")
     add("--flowsheet", type=Path, metavar="FILE", help="flowsheet: the rows that the JSON Lines charts were made on")
-    add("--base", metavar="NAME|DIR", help="the pretrained BERT-style encoder (default: all-MiniLM-L6-v2)")
+    add("--base", metavar="NAME|DIR", help="the pretrained encoder (default: a MiniLM)")
     add("--steps", type=_positive, metavar="N", help="training steps (default: as for the bundled model)")
     add("--seed", type=int, default=0)
     return parser
@@ -70,7 +74,7 @@ def _add_extraction_options(parser: argparse.ArgumentParser, examples: str, *for
     add("inputs", nargs="+", metavar="INPUT", help="a text or JSON Lines file, a folder, or - for standard input")
     add("--examples", type=Path, metavar="FILE", help=examples)
     add("--model", type=Path, metavar="DIR", help="a model made by `clinscribe train` (default: the bundled one)")
-    add("--format", choices=("table", "jsonl", *formats), help="default: jsonl if -o ends in .jsonl, otherwise table")
+    add("--format", choices=("table", "jsonl", *formats), help="default: as the name of -o suggests, or table")
     add("-o", "--output", type=Path, metavar="FILE", help="write here instead of standard output")
     add("--force", action="store_true", help="let -o replace an existing file")
     add("--patient", metavar="Patient/ID", help="whose chart this is (one transcript only)")

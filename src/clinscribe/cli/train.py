@@ -8,6 +8,7 @@ from clinscribe.errors import ClinscribeError, InputError
 from clinscribe.flowsheet.material import Material as FlowsheetMaterial
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.orders.lessons import Material as OrderMaterial
+from clinscribe.record.material import Material as RecordMaterial
 
 
 def run(options: Namespace) -> int:
@@ -24,11 +25,11 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _material(options: Namespace) -> FlowsheetMaterial | OrderMaterial:
+def _material(options: Namespace) -> FlowsheetMaterial | OrderMaterial | RecordMaterial:
     if options.task == "flowsheet":
         return FlowsheetMaterial.gather(
             options.corpus, Flowsheet.read(options.flowsheet) if options.flowsheet else None
         )
     if options.flowsheet:
-        raise InputError("--flowsheet has no use in training orders. Leave it out.")
-    return OrderMaterial.gather(options.corpus)
+        raise InputError(f"--flowsheet has no use in `train {options.task}`. Leave it out.")
+    return (OrderMaterial if options.task == "orders" else RecordMaterial).gather(options.corpus)

@@ -1,6 +1,6 @@
 """Drafts and scores as tables for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from rich import box
@@ -8,15 +8,18 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from clinscribe.export.markdown import heading
 from clinscribe.export.plain import printable
 from clinscribe.flowsheet.result import Chart, Observation
 from clinscribe.orders.result import Order, OrderSheet
+from clinscribe.record.result import Note
 from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Evidence
 
 if TYPE_CHECKING:
     from clinscribe.flowsheet.score import Score as ChartScore
     from clinscribe.orders.score import Score as OrderScore
+    from clinscribe.record.score import Score as RecordScore
 
 _WIDTH_IN_A_FILE = 120
 
@@ -37,8 +40,10 @@ class Tables:
             elif isinstance(draft, OrderSheet):
                 headings = ("Type", "Order", "Reason", "Sure", "Check", "Turns")
                 self._table(headings, map(_order, draft.orders), "No orders were found.")
-            # An order's words are too few to find by eye in a long visit.
-            quotes = _placed_quotes if isinstance(draft, OrderSheet) else _quotes
+            elif isinstance(draft, Note):
+                self._table(("Field", "Statement", "Turns"), _statements(draft), "Nothing was found to record.")
+            # A few words are hard to find by eye in a long visit.
+            quotes = _quotes if isinstance(draft, Chart) else _placed_quotes
             reasons = ((item.why.replace("_", " "), quotes(item.evidence)) for item in draft.set_aside)
             self._table(("Set aside", "Evidence"), reasons)
         self._line("")
@@ -55,6 +60,21 @@ class Tables:
             for name, f1 in score.f1.items()
         )
         self._table(("Measure", "F1", "95% interval", "Precision", "Recall"), figures)
+
+    def record_score(self, score: RecordScore) -> None:
+        self._table(("Field", "F1"), ((field, f"{100 * f1:.1f}") for field, f1 in score.fields.items()))
+        for what, names in (("No prediction for", score.missing), ("Fields in no gold record", score.unexpected)):
+            if names:
+                self._line(f"\n{what}: {', '.join(names)}")
+        spread = (
+            "" if score.standard_deviation is None else f" (standard deviation {100 * score.standard_deviation:.1f})"
+        )
+        self._line(
+            f"\nWeighted F1 {100 * score.weighted_f1:.1f}{spread}; ROUGE-1 {100 * score.rouge_1:.1f}, "
+            f"ROUGE-2 {100 * score.rouge_2:.1f}, ROUGE-L {100 * score.rouge_l:.1f}; records: {score.records}",
+            "bold",
+        )
+        self._line("F1 is clipped overlap of lower-case words and single Chinese characters.")
 
     def flowsheet_score(self, score: ChartScore) -> None:
         overall, (low, high) = score.overall, score.interval
@@ -112,6 +132,15 @@ def _order(order: Order) -> tuple[str, ...]:
         *_trust(order),
         ", ".join(map(str, order.provenance)),
     )
+
+
+def _statements(note: Note) -> Iterator[tuple[str, ...]]:
+    for field in note.fields:
+        if field in note.unfilled:
+            yield heading(field), "(the model cannot fill this field)", ""
+        for at, statement in enumerate(note.statements_in(field)):
+            turns = dict.fromkeys(str(each.turn) for each in statement.evidence)
+            yield "" if at else heading(field), statement.text, ", ".join(turns)
 
 
 def _trust(found: Observation | Order) -> tuple[str, str]:

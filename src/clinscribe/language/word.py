@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# Chinese and Japanese are written without spaces, so each of their characters counts as a word.
+CHARACTERS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+
 
 class Word(NamedTuple):
     """`text` is normalised; `start` and `end` count characters in the turn as it was given."""

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from clinscribe.language.talk import Talk
 from clinscribe.language.words import split_words
 from clinscribe.orders.context import Context
 from clinscribe.orders.corpus import Mark, final_status
@@ -13,7 +14,6 @@ from clinscribe.orders.gold import LabelledOrder
 from clinscribe.orders.labels import ACTIONS, KINDS, LONGEST_REASON, ORDER_TYPES, ROLES, STATUSES, WITHDRAWALS
 from clinscribe.orders.lessons import Example
 from clinscribe.orders.mentions import Mention, find_mentions
-from clinscribe.orders.talk import Talk
 from clinscribe.runtime.pieces import Floats, Ints
 
 UNKNOWN = -100

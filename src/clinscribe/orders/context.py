@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinscribe.language.talk import Talk
 from clinscribe.orders.labels import ROLE, ROLES
 from clinscribe.orders.mentions import Mention
-from clinscribe.orders.talk import Talk
 from clinscribe.runtime.odds import softmax
 from clinscribe.runtime.pieces import Floats, Ints
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clinscribe.errors import InputError
+from clinscribe.language.talk import Talk
 from clinscribe.orders.labels import ACTIONS, KINDS, ROLES, STATUSES, WITHDRAWALS
-from clinscribe.orders.talk import Talk
 from clinscribe.reading.decoding import read_text
 from clinscribe.transcript import Transcript, Turn
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from clinscribe.language.amounts import Amount, find_amounts
+from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import cues
 from clinscribe.orders.last_word import DOSING
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import Part
 from clinscribe.orders.result import Details
-from clinscribe.orders.talk import Talk
 
 _NAME_KEYS = {"medication": "drug", "lab": "test", "imaging": "modality"}
 # In the order that a prescription is written.

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from clinscribe.errors import InputError
-from clinscribe.orders.english import foreign_passages
+from clinscribe.language.english import foreign_passages
+from clinscribe.language.talk import Talk
 from clinscribe.orders.guards import guard
 from clinscribe.orders.items import find_items
 from clinscribe.orders.leftovers import leftovers
@@ -11,7 +12,6 @@ from clinscribe.orders.local import read
 from clinscribe.orders.reasons import choose_reasons
 from clinscribe.orders.repeats import distinct
 from clinscribe.orders.result import OrderSheet
-from clinscribe.orders.talk import Talk
 from clinscribe.orders.withdrawals import find_withdrawals
 from clinscribe.orders.writing import write_order
 from clinscribe.runtime.extractor import Extractor

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import cues
 from clinscribe.orders.labels import STATUSES
 from clinscribe.orders.mentions import Mention
-from clinscribe.orders.talk import Talk
 
 _REACH, _ANSWER_REACH = 8, 40
 _FIRM = 0.9

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import cues
 from clinscribe.orders.labels import ACTIONS, ROLE, ROLES
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
-from clinscribe.orders.talk import Talk
 
 ORDERED_FROM = 0.5
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import cues
 from clinscribe.orders.parts import Part, meaning
-from clinscribe.orders.talk import Talk
 
 DOSING = ("dose", "step", "freq", "dur")
 

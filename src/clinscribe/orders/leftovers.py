@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from clinscribe.language.talk import Extent, Talk
 from clinscribe.orders.items import Item
 from clinscribe.orders.labels import ACTIONS, ORDER_TYPES, STATUSES, WITHDRAWALS
 from clinscribe.orders.local import Hearing
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import find_parts
-from clinscribe.orders.talk import Extent, Talk
 from clinscribe.orders.withdrawals import Withdrawal
 from clinscribe.transcript import SetAside
 

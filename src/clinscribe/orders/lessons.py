@@ -6,13 +6,13 @@ from pathlib import Path
 from random import Random
 
 from clinscribe.errors import InputError
+from clinscribe.language.talk import Talk
 from clinscribe.orders.corpus import Line, Mark, Script, marked, read_scripts
 from clinscribe.orders.frames import framed
 from clinscribe.orders.gold import LabelledOrder, LabelledVisit, read_visits
-from clinscribe.orders.talk import Talk
 from clinscribe.orders.variations import Names, varied
 from clinscribe.reading.decoding import read_text
-from clinscribe.training.files import corpus_files
+from clinscribe.training.files import corpus_files, endless
 from clinscribe.training.noise import Recogniser
 
 _NAME_LISTS = {"med": "medication", "lab": "lab", "img": "imaging"}
@@ -54,7 +54,7 @@ class Example:
 
 
 def lessons(material: Material, steps: int, rng: Random) -> Iterator[list[Example]]:
-    scripts, visits = _endless(material.scripts, rng), _endless(material.visits, rng)
+    scripts, visits = endless(material.scripts, rng), endless(material.visits, rng)
     for step in range(steps):
         examples = []
         # The model itself finds where a labelled order was said, so it must have learned something first.
@@ -75,11 +75,6 @@ def lessons(material: Material, steps: int, rng: Random) -> Iterator[list[Exampl
                 script = _joined(script, rng.choice(material.scripts))
             examples.append(Example(*marked(varied(script, material.names, rng))))
         yield [example for example in examples if example.talk.words]
-
-
-def _endless[T](items: Sequence[T], rng: Random) -> Iterator[T]:
-    while True:
-        yield from rng.sample(items, len(items))
 
 
 def _length(script: Script) -> int:

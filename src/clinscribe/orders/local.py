@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinscribe.language.talk import Talk
 from clinscribe.orders import labels
 from clinscribe.orders.context import Context, Contexts, batch_contexts
 from clinscribe.orders.labels import ORDER_TYPES, ROLE, ROLES, STATUS, TAG_COUNT
 from clinscribe.orders.mentions import Mention, find_mentions
-from clinscribe.orders.talk import Talk
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.odds import probability, softmax
 from clinscribe.runtime.pieces import Floats

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import stems
 from clinscribe.orders.labels import ACTIONS, KIND, KINDS, OPENS, STATUS, STATUSES
-from clinscribe.orders.talk import Talk
 from clinscribe.runtime.odds import softmax
 from clinscribe.runtime.pieces import Floats
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clinscribe.language.amounts import find_amounts
+from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import cues, stems
 from clinscribe.orders.labels import DESCRIBING, ROLES
 from clinscribe.orders.local import Reading
-from clinscribe.orders.talk import Talk
 
 _DESCRIBING = [ROLES.index(role) for role in DESCRIBING]
 _HALF_WEIGHT_AT = 30  # words from the mention

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from clinscribe.language.talk import Talk
 from clinscribe.orders.items import Item
 from clinscribe.orders.labels import LONGEST_REASON, REASON_END, REASON_START
 from clinscribe.orders.local import Reading
 from clinscribe.orders.mentions import Mention
-from clinscribe.orders.talk import Talk
 from clinscribe.runtime.odds import softmax
 
 _STARTS, _ENDS = 8, 3

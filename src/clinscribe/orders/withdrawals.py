@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clinscribe.language.talk import Talk
 from clinscribe.orders.items import Item
 from clinscribe.orders.labels import ORDER_TYPES, STATUSES, WITHDRAWALS
 from clinscribe.orders.local import Hearing
 from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import find_parts
-from clinscribe.orders.talk import Talk
 
 _PLAINLY_NEW = 0.8
 _REACH_BACK, _REACH_AHEAD = 80, 8

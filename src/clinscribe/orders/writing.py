@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from clinscribe.language.talk import Extent, Talk
 from clinscribe.orders.details import description, details
 from clinscribe.orders.items import Item
 from clinscribe.orders.labels import DESCRIBING
@@ -11,7 +12,6 @@ from clinscribe.orders.mentions import Mention
 from clinscribe.orders.parts import Part, find_parts
 from clinscribe.orders.repeats import days_until, overlap
 from clinscribe.orders.result import Order
-from clinscribe.orders.talk import Extent, Talk
 from clinscribe.transcript import SetAside
 
 _SURE_DOSE = 0.7

@@ -1,8 +1,10 @@
 """Words as the encoder's word pieces, and its outputs as words again."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +13,13 @@ from tokenizers import Tokenizer
 
 from clinscribe.errors import ModelError
 from clinscribe.language.vocabulary import spell_out
+from clinscribe.language.word import CHARACTERS
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
 _MAX_PIECES_IN_A_WORD = 10
+_SPECIAL = (("[CLS]", "<s>"), ("[SEP]", "</s>"), ("[UNK]", "<unk>"))
 
 
 @dataclass(frozen=True)
@@ -43,16 +47,19 @@ class Piecer:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._open, self._close, self._unknown = map(self._special, ("[CLS]", "[SEP]", "[UNK]"))
+        self._open, self._close, self._unknown = starmap(self._special, _SPECIAL)
         self._pieces = lru_cache(maxsize=50_000)(self._split)
 
-    def _special(self, piece: str) -> int:
-        id = self._tokenizer.token_to_id(piece)
-        if id is None:
-            raise ModelError(f"The tokenizer has no {piece}. Use a BERT-style base model.")
-        return id
+    def _special(self, *names: str) -> int:
+        for id in map(self._tokenizer.token_to_id, names):
+            if id is not None:
+                return id
+        raise ModelError(f"The tokenizer has no {names[0]}. Use a base model of the BERT or RoBERTa kind.")
 
     def _split(self, word: str) -> list[int]:
+        # SentencePiece would put a space before each Chinese character.
+        if re.fullmatch(f"[{CHARACTERS}]", word) and (id := self._tokenizer.token_to_id(word)) is not None:
+            return [id]
         ids = self._tokenizer.encode(spell_out(word), add_special_tokens=False).ids
         return ids[:_MAX_PIECES_IN_A_WORD] or [self._unknown]
 

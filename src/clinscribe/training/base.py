@@ -10,7 +10,11 @@ from transformers.utils import logging
 from clinscribe.errors import ModelError
 
 DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
-_REVISIONS = {DEFAULT_BASE: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
+MULTILINGUAL_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_REVISIONS = {
+    DEFAULT_BASE: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL_BASE: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 
 
 def load_base(name: str) -> tuple[Any, Path]:

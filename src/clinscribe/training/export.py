@@ -11,12 +11,14 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 
-def export(network: nn.Module, inputs: dict[str, Tensor], path: Path, bits: Literal[7, 8] | None = None) -> None:
-    """Every input's first two axes, batch and length, stay free. Weights are quantised to `bits`."""
+def export(
+    network: nn.Module, inputs: dict[str, Tensor], path: Path, bits: Literal[7, 8] | None = None, free_axes: int = 2
+) -> None:
+    """Every input's first axes, batch and then length, stay free. Weights are quantised to `bits`."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
-            free = {0: torch.export.Dim("batch"), 1: torch.export.Dim("length", max=512)}
+            free = dict(enumerate([torch.export.Dim("batch"), torch.export.Dim("length", max=512)][:free_axes]))
             program = torch.onnx.export(
                 network.eval(), kwargs=inputs, dynamic_shapes=dict.fromkeys(inputs, free), dynamo=True, verbose=False
             )

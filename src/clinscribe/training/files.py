@@ -1,7 +1,8 @@
-"""The files that a training command was given."""
+"""The files that a training command was given, and drawing from what they hold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from random import Random
 
 
 def corpus_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -10,3 +11,8 @@ def corpus_files(paths: Iterable[Path]) -> Iterator[Path]:
             yield from sorted(file for file in path.rglob("*") if file.suffix.lower() in (".txt", ".jsonl"))
         else:
             yield path
+
+
+def endless[T](items: Sequence[T], rng: Random) -> Iterator[T]:
+    while True:
+        yield from rng.sample(items, len(items))

@@ -18,8 +18,13 @@ def fit[T](
     steps: int,
     report: Callable[[str], None],
     matrix_rates: Sequence[tuple[Sequence[nn.Parameter], float]] = (),
+    every_other_step: Sequence[nn.Parameter] = (),
 ) -> None:
-    """`rates` gives each group of parameters its peak learning rate. Muon trains those in `matrix_rates`."""
+    """`rates` gives each group of parameters its peak learning rate. Muon trains those in `matrix_rates`.
+
+    Its step is costly for large matrices, so those in `every_other_step` gather two gradients for each.
+    """
+    resting = {id(matrix) for matrix in every_other_step}
     momenta = [(matrix, torch.zeros_like(matrix), rate) for matrices, rate in matrix_rates for matrix in matrices]
     by_muon = {id(matrix) for matrix, _, _ in momenta}
     groups = [([p for p in parameters if p.requires_grad and id(p) not in by_muon], rate) for parameters, rate in rates]
@@ -40,7 +45,8 @@ def fit[T](
         optimizer.step()
         optimizer.zero_grad()
         for matrix, momentum, rate in momenta:
-            _muon_step(matrix, momentum, rate * pace(step - 1))
+            if step % 2 == 0 or id(matrix) not in resting:
+                _muon_step(matrix, momentum, rate * pace(step - 1))
         schedule.step()
         for name, loss in parts.items():
             recent[name].append(loss.item())

@@ -1,13 +1,12 @@
-"""Finds speech that is not in English, which the model would pass over as if it held no orders."""
+"""Finds speech that is not in English, which a model would pass over as if it held nothing."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
 from clinscribe.errors import InputError
+from clinscribe.language.talk import Extent, Talk
 from clinscribe.language.vocabulary import cues
-from clinscribe.orders.mentions import Mention
-from clinscribe.orders.talk import Talk
 
 _FEWEST_LETTERS = 20
 _PLAINLY_ENGLISH = 0.8
@@ -15,9 +14,9 @@ _ENGLISH_GLUE, _LONG = 0.1, 30
 _HARDLY = 0.001
 
 
-def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callable[[str], bool]) -> list[range]:
+def foreign_passages(talk: Talk, named: Iterable[Extent], is_common: Callable[[str], bool]) -> list[range]:
     """The sentences in another language, as with an interpreter. If they are most of the talk, that is an error."""
-    names = {at for mention in mentions for at in range(mention.start, mention.end)}
+    names = {at for name in named for at in range(name.start, name.end)}
 
     def is_foreign(words: range) -> bool:
         # Names of drugs and tests belong to no language.
@@ -37,7 +36,7 @@ def foreign_passages(talk: Talk, mentions: Iterable[Mention], is_common: Callabl
     ends = [at + 1 for at, word in enumerate(talk.words) if word.ends_sentence]
     foreign = [*filter(is_foreign, map(range, [0, *ends], ends, strict=False))]
     if 2 * sum(map(len, foreign)) > len(talk.words) or (not foreign and is_foreign(range(len(talk.words)))):
-        raise InputError("The speech is not in English, the only language that the order model knows. Translate it.")
+        raise InputError("The speech is not in English, the only language that this model knows. Translate it.")
     return foreign
 
 

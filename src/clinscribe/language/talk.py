@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clinscribe.language.speech import Speech
+from clinscribe.language.tidying import tidied
 from clinscribe.language.word import Word
-from clinscribe.orders.tidying import tidied
-from clinscribe.runtime.pieces import Floats
 from clinscribe.transcript import Evidence, Transcript
 
 _CLINICIAN = re.compile(r"doctor|dr\b|physician|clinician|provider", re.IGNORECASE)
@@ -76,5 +76,5 @@ class Talk(Speech):
         return tuple(each for start, end in runs for each in self.evidence(start, end) if each.quote)
 
     @cached_property
-    def speakers(self) -> Floats:
+    def speakers(self) -> NDArray[np.float32]:
         return np.array([self.hints[word.turn] for word in self.words], dtype=np.float32)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from clinscribe.language.numbers import in_words
 from clinscribe.language.speech import Speech
@@ -10,12 +11,13 @@ from clinscribe.language.word import Word
 from clinscribe.language.words import split_words
 
 _DOTTED = re.compile(r"(?<![\w.])(?:[a-z]\.)+[a-z]\b\.?", re.IGNORECASE)
+_PARTS = ("25", "75")
 _DIGIT_NAMES = [in_words(str(digit)) for digit in range(1, 10)]
 
 
 def tidied(speech: Speech, opening_turns: set[int]) -> list[Word]:
     """Each turn that is followed by one of `opening_turns` ends in a full stop."""
-    return _fluent(_parted(list(_undotted(speech)), speech.turns), opening_turns)
+    return _fluent(_parted(_with_decimals(_undotted(speech)), speech.turns), opening_turns)
 
 
 def _undotted(speech: Speech) -> Iterator[Word]:
@@ -29,6 +31,26 @@ def _undotted(speech: Speech) -> Iterator[Word]:
             yield word._replace(text=dotted[0].replace(".", "").lower(), end=dotted.end())
         else:
             yield word
+
+
+def _with_decimals(words: Iterable[Word]) -> list[Word]:
+    """Some recognisers write "two . five" for 2.5. But "an eight . two days ago" is two sentences."""
+    joined: list[Word] = []
+    for word, following in pairwise([*words, Word("", 0, 0, 0)]):
+        whole, point = joined[-2:] if len(joined) > 1 else (word, word)
+        is_apart = point.text == "." and whole.turn == word.turn and whole.end < point.start
+        is_apart &= following.text.removesuffix("s") not in (*cues("counted"), *cues("dose_forms"))
+        if (
+            is_apart
+            and whole.text.isdecimal()
+            and word.text.isdecimal()
+            and (len(word.text) == 1 or word.text in _PARTS)
+        ):
+            number = f"{whole.text}.{word.text}"
+            joined[-2:] = [whole._replace(text=number, end=word.end, number=float(number), spelled=True)]
+        else:
+            joined.append(word)
+    return joined
 
 
 def _parted(words: list[Word], turns: dict[int, str]) -> Iterator[Word]:

@@ -1,0 +1,1 @@
+"""A consultation as the fields of a medical record."""
