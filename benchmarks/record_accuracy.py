@@ -93,7 +93,7 @@ def main():
         print(f"ACI is skipped: there is no {options.shared}")
 
     print("\n| Traps | Count | With a forbidden statement | Complete |\n|---|--:|--:|--:|")
-    for name in ("studied", "unseen"):
+    for name in ("studied", "further", "unseen"):
         show_traps(f"Ours, {name}", run_traps(extractor, CASES / f"record_traps_{name}.jsonl"))
 
 

@@ -11,7 +11,7 @@ from clinscribe import RecordExtractor
 from clinscribe.record.gold import LabelledRecord, read_records
 from clinscribe.record.score import score
 
-STEPS = 1500
+STEPS = 950
 # "Not available", "unknown", "none" and "previously healthy": what the records hold where nothing was said.
 PLACEHOLDERS = {"暂缺", "暂无", "不详", "无", "既往体健"}
 

@@ -12,6 +12,11 @@ from clinscribe.orders.repeats import distinct
 from clinscribe.orders.result import Order
 
 
+def test_a_decimal_written_with_spaces_is_one_number_but_two_sentences_are_not():
+    assert "2.5" in Talk.of(Transcript.parse("take two . five milligrams")).said
+    assert "8.2" not in Talk.of(Transcript.parse("the pain is an eight . two days ago i fell")).said
+
+
 @pytest.fixture
 def written(tmp_path):
     def written(labelled):

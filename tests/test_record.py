@@ -76,6 +76,21 @@ def test_a_plan_that_is_taken_back_is_set_aside(scribe):
     assert "acetaminophen" in note.record["treatment_recommendations"]
 
 
+def test_cancel_that_takes_back_the_plan_before_it(scribe):
+    note = scribe.extract("Doctor: I'll order an echocardiogram.\nPatient: I had one in May.\nDoctor: Oh, cancel that.")
+    assert "Will order" not in text_of(note)
+
+
+def test_a_denial_never_hides_what_was_reported(scribe):
+    note = scribe.extract(
+        "Patient: I've had chest pain for two days.\nDoctor: Do you smoke?\nPatient: No.\n"
+        "Doctor: Any chest pain?\nPatient: No."
+    )
+    assert "chest pain for 2 days" in note.record["present_illness"]
+    assert "Denies chest pain" not in text_of(note)
+    assert "conflicting" in [item.why for item in note.set_aside]
+
+
 def test_the_end_of_a_long_visit_is_read(scribe):
     chatter = "Doctor: How was the traffic this morning?\nPatient: Not too bad, thank you for asking.\n" * 400
     note = scribe.extract(chatter + "Doctor: I'm going to order a chest x-ray.")

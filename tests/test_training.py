@@ -1,11 +1,14 @@
+import json
 from pathlib import Path
 
 import pytest
 
-from clinscribe import FlowsheetExtractor, OrderExtractor
+from clinscribe import FlowsheetExtractor, OrderExtractor, RecordExtractor
 from clinscribe.cli.main import main
 
 pytest.importorskip("torch", reason="needs the train extra")
+
+from clinscribe.training.base import DEFAULT_BASE  # noqa: E402
 
 CORPUS = Path(__file__).parents[1] / "corpus/flowsheet"
 
@@ -33,6 +36,20 @@ def test_training_on_labelled_visits_makes_an_order_model(tmp_path, orders):
     sheet = OrderExtractor(model=tmp_path / "model").extract("Doctor: You don't need an MRI. Take ibuprofen.")
     assert sheet.orders or sheet.set_aside
     assert sheet.engine.version != orders.engine.version
+
+
+def test_training_on_pairs_learns_a_template_in_another_language(tmp_path):
+    def pair(symptom, advice):
+        speech = f"Guten Tag. Ich habe {symptom} seit gestern.\nBitte {advice} jeden Tag. Auf Wiedersehen."
+        return {"transcript": speech, "record": {"Anamnese": f"{symptom} seit gestern.", "Rat": f"{advice} jeden Tag."}}
+
+    pairs = [pair(symptom, advice) for symptom in ("Husten", "Fieber", "Schnupfen") for advice in ("Tee", "Ruhe")]
+    (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs)))
+    arguments = [tmp_path / "pairs.jsonl", "--base", DEFAULT_BASE, "--steps", "14", "-o", tmp_path / "model"]
+    assert main(["train", "record", *map(str, arguments)]) == 0
+
+    unseen = pair("Durchfall", "Zwieback")
+    assert RecordExtractor(model=tmp_path / "model").extract(unseen["transcript"]).record == unseen["record"]
 
 
 def test_a_missing_base_model_names_the_remedy(tmp_path, capsys):

@@ -90,7 +90,7 @@ def _without_stutters(words: list[Taken], talk: Talk) -> list[Taken]:
     for at, size, gap in product(range(len(words)), (1, 2, 3), (0, 1)):
         first, again = texts[at : at + size], texts[at + size + gap : at + 2 * size + gap]
         mark = texts[at + size : at + size + gap]
-        is_broken = mark == ["-"] and size == len(again) == 1 and len(first[0]) > 1 and again[0].startswith(first[0])
+        is_broken = mark == ["-"] and size == len(again) == 1 and again[0].startswith(first[0])
         if is_broken and (dash := words[at + 1].at) is not None:
             is_broken = talk.words[dash].end != talk.words[dash + 1].start  # "co-codamol" is whole
         if "".join(first).isalpha() and (is_broken or (first == again and mark in ([], [","]))):
@@ -111,4 +111,5 @@ def _is_garbled(words: Sequence[Taken]) -> bool:
     pairs = [pair for pair in pairwise(texts) if pair[0].isalpha() and pair[1].isalpha()]
     places = [word.at for word in words if word.at is not None and word.text not in listed("loose_ends")]
     loops = len(set(places)) < len(places) or len(pairs) - len(set(pairs)) > 1
-    return loops or texts[-1] in listed("loose_ends") or not listed("spoken_only").isdisjoint(texts)
+    is_a_heading = listed("headings").issuperset(texts)
+    return loops or is_a_heading or texts[-1] in listed("loose_ends") or not listed("spoken_only").isdisjoint(texts)

@@ -42,6 +42,9 @@ class Claim:
         last, said = places[-1], talk.said[slice(*stretches[-1])]
         # Without punctuation a question is hard to tell, but a denial that its speaker did not make must have had one.
         was_denied_later = denies(word.text for word in words) and not denies(said) and talk.speakers[last] >= 0
+        end = stretches[-1].end
+        talks_on = said[-1] == "." and end < len(talk.words) and talk.speakers[end] == talk.speakers[last] > 0
+        was_denied_later &= not talks_on or denies(talk.said[end : end + 1])
         is_tag = said[-2:] in (["okay", "?"], ["ok", "?"], ["alright", "?"])
         is_question = ((said[-1] == "?" or asked[last] > 0.5) and not is_tag) or was_denied_later
         return cls(talk, words, places, stretches, _reply(talk, last) if is_question else None)
@@ -66,7 +69,15 @@ class Claim:
 
     def is_corrected(self, at: int, by: int) -> bool:
         """Whether the later word replaces the earlier: "fifty, sorry, twenty"."""
-        between = [word for word in self.talk.said[at + 1 : by] if word != ","] if by - at <= _CORRECTION_REACH else []
+        said = self.talk.said
+        between = [word for word in said[at + 1 : by] if word != ","]
+        # "Six days ago. No, that's not right, nine days ago."
+        is_same_thing = (
+            said[at + 1 : at + 2] == said[by + 1 : by + 2] and self.talk.speakers[at] == self.talk.speakers[by]
+        )
+        if is_same_thing and (".", "no") in pairwise(between):
+            return True
+        between = between if by - at <= _CORRECTION_REACH else []
         text = f" {' '.join(between)} ".replace(" rather than ", " ")
         return "no" in between[-2:] and len(between) < 4 or any(f" {cue} " in text for cue in cues("order_corrections"))
 

@@ -47,12 +47,14 @@ def wrong_answer(claim: Claim) -> bool:
         return refuses and not is_denial and said[claim.stretches[-1].end - 1] == "?"
     if any(denies([word]) and listed("unsure") & {*reply[at + 1 : at + 3]} for at, word in enumerate(reply[:3])):
         return listed("unsure").isdisjoint(claim.texts) and "of" not in reply[:6]  # but "not that I know of"
-    if denies(said[at] for at in claim.before(claim.places[-1], _IN_A_LIST)):
+    if reply and denies(said[at] for at in claim.before(claim.places[-1], _IN_A_LIST)):
         return False  # "No fever?" is as well confirmed by "no" as by "yes"
     named = [at for at in range(*claim.reply) if said[at] in claim.texts and _is_content(said[at])]
     verdicts = {_verdict(claim, at) for at in named}
     if is_denial:
-        return "yes" in verdicts or (not listed("agreeing").isdisjoint(reply[:1]) and not denies(reply))
+        agrees = not listed("agreeing").isdisjoint(reply[:1]) and not denies(reply)
+        opens_with_it = bool(reply) and reply[0] in claim.texts and _is_content(reply[0]) and not denies(reply[:3])
+        return not reply or "yes" in verdicts or agrees or opens_with_it or reply[:2] == ["no", "yes"]
     # "Nausea or diarrhea?" "Just the diarrhea."
     is_too_much = reply[:1] in (["just"], ["only"]) and bool(named) and not {"or", "and"}.isdisjoint(claim.texts)
     return not reply or "no" in verdicts or is_too_much or (refuses and not named)
@@ -83,10 +85,14 @@ def _is_negated(claim: Claim, at: int) -> bool:
         return True
     for before in claim.before(at, _CLOSE):
         word = said[before]
+        if word == "except" and word not in claim.texts:
+            return not denies(said[earlier] for earlier in claim.before(before, _IN_A_LIST))
         if denies([word]):
             is_slip = word == "no" and before > 1 and (said[at][0].isdecimal() or said[at] in ("left", "right"))
             return said[before - 1] != "why" and word != "free" and not is_slip
         in_a_list |= word == "or"
+        if word == "," and said[before - 1] in ("really", "wasn't", "haven't", "don't", "didn't"):
+            continue  # a hesitation
         if word in listed("clause_openers") or not (in_a_list or word in listed("negation_links")):
             break
     return False

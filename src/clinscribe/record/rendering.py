@@ -12,6 +12,12 @@ from clinscribe.record.lexicon import Lexicon
 
 _NUMBER = r"(?<![\w./])(\d+(?:\.\d+)?)"
 _TIDYING = [
+    (r"\b(?:belly|tummy|abdomen) pain", "abdominal pain"),
+    (r"\bcat scan", "CT scan"),
+    (
+        r"^(heart|lung|neck|chest|eye|ear|skin|back|(?:left |right )?(?:knee|hip|shoulder|foot)) exam\b",
+        r"\1 examination",
+    ),
     (r"(?<![\w.])\.(?=\d)", "0."),
     (rf"{_NUMBER} ?(?:milligrams?|mgs?|m g)\b", r"\1 mg"),
     (rf"{_NUMBER} ?micrograms?\b", r"\1 mcg"),
@@ -27,6 +33,7 @@ _TIDYING = [
         r"-\1-old",
     ),
     (r"\ba(?= [aeio][a-z]{4})(?! eu| every| about| again)", "an"),
+    (r"\ba(?= (?:[AEFHIMNORSX][A-Z]{1,2}|x-ray)\b)", "an"),
     (r"\ban(?= [b-dfgj-np-tv-z][aeiou][a-z]{2})", "a"),
 ]
 _CHARACTER = re.compile(f"[{CHARACTERS}]")

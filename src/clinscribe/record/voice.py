@@ -1,6 +1,7 @@
 """Puts English statements into one patient's voice. The model calls every patient "he"."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from clinscribe.record.alignment import Taken
 from clinscribe.record.lexicon import listed
@@ -10,6 +11,8 @@ _PRONOUNS = {
     "female": {"he": "she", "his": "her", "him": "her", "himself": "herself"},
     "": {"he": "the patient", "his": "their", "him": "the patient", "himself": "themselves"},
 }
+_PLURALS = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go", "gets": "get", "feels": "feel"}
+_UNCHANGING = ("had", "did", "can", "cannot", "could", "will", "would", "should", "may", "might", "got", "went", "fell")
 _PATIENT = Taken("the patient")
 _REPORTING = (
     "reports",
@@ -27,18 +30,22 @@ _REPORTING = (
 
 def voiced(field: str, statements: Sequence[Sequence[Taken]], gender: str) -> Iterator[list[Taken]]:
     """`gender` is male, female or empty. Without one, sentences go without pronouns, as chart notes often do."""
-    was_subject = False
+    was_subject = was_discussed = False
     for at, given in enumerate(statements):
         words = list(given)
         is_subject = words[0].text == "he"
         if field == "examination":
             words = words[_opens(words, "there is some", "there are some", "there is", "there are") :]
+        if _opens(words, "discussed that") and not was_discussed:
+            words[1:1], was_discussed = [Taken("with"), _PATIENT], True
         if is_subject and not gender:
             words = _without_subject(words, opens=not at)
         elif is_subject and not was_subject:
             # After a sentence about something else, a pronoun would be unclear.
             words = _attributed(words) if field == "present_illness" and at else [_PATIENT, *words[1:]]
         was_subject = is_subject
+        if not gender:
+            words = _with_they(words, is_named=is_subject)
         yield [*_with_pronouns(words, gender)]
 
 
@@ -63,6 +70,16 @@ def _without_subject(words: list[Taken], opens: bool) -> list[Taken]:
     if opens or words[1].text in ("is", "was", "can", "could", "did", "may", "would", "should", "will"):
         return [_PATIENT, *words[1:]]
     return words[1:]
+
+
+def _with_they(words: list[Taken], is_named: bool) -> list[Taken]:
+    """Once a sentence is about the patient, "he" is "they", where the verb's plural is sure."""
+    for at, (word, verb) in enumerate(pairwise(words)):
+        if word.text == "he":
+            if is_named and (verb.text in _PLURALS or verb.text in _UNCHANGING or verb.text.endswith("ed")):
+                words[at], words[at + 1] = Taken("they"), Taken(_PLURALS.get(verb.text, verb.text))
+            is_named = True
+    return words
 
 
 def _with_pronouns(words: Sequence[Taken], gender: str) -> Iterator[Taken]:
