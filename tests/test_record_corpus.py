@@ -29,6 +29,7 @@ def test_a_pair_teaches_what_was_said_and_not_the_stock_phrases(tmp_path):
     material = Material.gather([tmp_path / "pairs.jsonl"])
     assert learned(material) == [("主诉", "咳 嗽 3 天"), ("建议", "多 喝 水")]
     assert material.unplaced == 1
+    assert material.settings["unlearned"] == ["既往史"]
 
 
 def test_records_that_belong_to_other_transcripts_are_refused(tmp_path):

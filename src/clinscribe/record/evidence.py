@@ -102,12 +102,12 @@ def _reply(talk: Talk, last: int) -> Stretch:
     count, speakers, said = len(talk.words), talk.speakers, talk.said
     starts = [at for at in range(last + 1, min(last + _REPLY_WITHIN, count)) if talk.words[at - 1].ends_sentence]
     is_asking = [said[at - 1] == "?" for at in [*starts[1:], count]]
-    # Labels sometimes put the reply into the asker's own turn.
+    # Labels sometimes put the reply into the asker's own turn, or share a line with it.
     start = next(
         (
             at
             for at, asks in zip(starts, is_asking, strict=False)
-            if speakers[at] != speakers[last] or said[at] in ("no", "nope", "yes") or not (speakers[at] or asks)
+            if speakers[at] != speakers[last] or said[at] in ("no", "nope", "yes", "patient") or not (speakers[at] or asks)
         ),
         None,
     )

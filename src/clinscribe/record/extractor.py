@@ -46,9 +46,11 @@ class RecordExtractor(Extractor[Note]):
         self._model = Model("record", model)
         self._lexicon = Lexicon.of(self._model.settings)
         self.engine = self._model.engine
-        known = [*IDENTITY * self._lexicon.english, *(name for name in self._lexicon.fields if name != UNDO)]
+        unlearned = self._model.settings.get("unlearned", [])
+        fields = dict.fromkeys([*IDENTITY * self._lexicon.english, *self._lexicon.fields, *unlearned])
+        known = [name for name in fields if name not in (UNDO, *unlearned)]
         if template is None:
-            template = Template.for_fields(known)
+            template = Template.for_fields([name for name in fields if name != UNDO])
         self.template = template if isinstance(template, Template) else Template.read(template)
         self.sources = place(self.template, known)
         self._homes = {source: field for field, sources in self.sources.items() for source in sources}

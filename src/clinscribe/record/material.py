@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -13,23 +13,21 @@ from typing import Any, NamedTuple
 from clinscribe.errors import InputError
 from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import cues
-from clinscribe.language.word import CHARACTERS
 from clinscribe.record.alignment import Aligner, Taken
 from clinscribe.record.corpus import Script, Written, read_scripts
-from clinscribe.record.gold import LabelledRecord, read_records
+from clinscribe.record.gold import read_records
 from clinscribe.record.hearing import hear
 from clinscribe.record.identity import IDENTITY
-from clinscribe.record.lexicon import Lexicon, denies, table
+from clinscribe.record.lexicon import Lexicon, table
+from clinscribe.record.pairs import echoes_of, script_of, without_inventions
 from clinscribe.record.score import tokens
 from clinscribe.training.files import corpus_files
 from clinscribe.transcript import Transcript, Turn
 
 _MARKS = [",", "-", "/", ":"]
-_MOST_JOINING, _LONGEST_JOIN = 60, 4
+_MOST_JOINING = 60
 _SUMMARY = 150  # words
 _LONGEST_STATEMENT = 45
-_BREAK = re.compile(rf"[\n。；，]|(?<=[{CHARACTERS}])[,;.]|(?<=\w\w\w[.;!?])\s|(?<=[\d%)][.;])\s")
-_BULLET = re.compile(r"^\s*(?:[-•*]|\d+[.)])(?:\s+|$)")
 _AS_HE = {"she": "he", "her": "his", "herself": "himself"}
 
 
@@ -61,22 +59,25 @@ class Material:
     @classmethod
     def gather(cls, paths: Iterable[Path]) -> Material:
         scripts: list[Script] = []
+        wanted: dict[str, str] = {}
         for file in corpus_files(paths):
             if file.suffix.lower() == ".txt":
                 scripts += read_scripts(file)
             else:
-                scripts += map(_script, read_records(file, with_transcripts=True))
+                for pair in read_records(file, with_transcripts=True):
+                    scripts.append(script_of(pair))
+                    wanted |= pair.record
+        if not scripts:
+            raise InputError(
+                "There is nothing to train on. Give .jsonl pairs of transcript and record, or corpus text."
+            )
         settings = _settings(scripts)
         visits, unplaced = _aligned(scripts, settings)
         if not any(visit.lessons for visit in visits):
             raise InputError("No record's words were found in its transcript. Check that the pairs belong together.")
-        return cls(visits, settings, unplaced)
-
-
-def _script(pair: LabelledRecord) -> Script:
-    assert pair.transcript
-    parts = ((field, _BULLET.sub("", part)) for field, text in pair.record.items() for part in _BREAK.split(text))
-    return Script(list(pair.transcript.turns), [Written(field, part) for field, part in parts if part.strip()])
+        learned = {lesson.field for visit in visits for lesson in visit.lessons}
+        unlearned = _by_the_model([name for name in wanted if name not in learned], settings["english"])
+        return cls(visits, settings | {"unlearned": unlearned}, unplaced)
 
 
 def _settings(scripts: Sequence[Script]) -> dict[str, Any]:
@@ -96,7 +97,7 @@ def _settings(scripts: Sequence[Script]) -> dict[str, Any]:
     settings = {
         "english": english,
         "summarises": not any(statement.turn for statement in statements) and median(lengths) <= _SUMMARY,
-        "fields": _in_order(fields, english),
+        "fields": _by_the_model(fields, english),
         "speakers": {} if english else {label: 1 - 2 * rank for rank, (label, _) in enumerate(labels)},
         "spellings": sorted(commonest.values(), key=lambda word: -spellings[word]),
         "joining": _MARKS + (table("wording")["joining"].split() if english else []),
@@ -106,7 +107,7 @@ def _settings(scripts: Sequence[Script]) -> dict[str, Any]:
     return settings
 
 
-def _in_order(fields: Iterable[str], english: bool) -> list[str]:
+def _by_the_model(fields: Iterable[str], english: bool) -> list[str]:
     """In English, age and gender are read by rule."""
     return [name for name in fields if not (english and name in IDENTITY)]
 
@@ -133,7 +134,7 @@ def _aligned(scripts: Sequence[Script], settings: dict[str, Any]) -> tuple[list[
         talk, lessons = _talk(script, settings), []
         written: dict[str, set[tuple[str, str]]] = defaultdict(set)
         for statement, words in _attempts(script, talk, lexicon):
-            kept = words if statement.turn else _without_inventions(words, talk, lexicon)
+            kept = words if statement.turn else without_inventions(words, talk, lexicon)
             said = sum(word.at is not None for word in kept)
             is_found = all(word.at is not None or word.text in lexicon.joining for word in kept)
             is_found &= said > (0 if statement.turn else max(1, len(words) // 4)) and len(kept) <= _LONGEST_STATEMENT
@@ -142,40 +143,11 @@ def _aligned(scripts: Sequence[Script], settings: dict[str, Any]) -> tuple[list[
             if not statement.turn:
                 written[statement.field].update(pairwise(word.text for word in words))
         if talk.words:
-            echoes = {field: _echoes(talk.said, pairs, lexicon) for field, pairs in written.items()}
+            echoes = {field: echoes_of(talk.said, pairs, lexicon) for field, pairs in written.items()}
             if not settings["summarises"]:
                 lessons.sort(key=lambda lesson: lesson.places[-1])
             visits.append(Visit(talk, lessons, echoes))
     return visits, unplaced
-
-
-def _without_inventions(words: list[Taken], talk: Talk, lexicon: Lexicon) -> list[Taken]:
-    """Drops each run of added words that is more than joining words, or that denies what nobody denied."""
-    places = [word.at for word in words if word.at is not None] or [0]
-    words = [Taken(word.text) if _is_by_chance(word, places) else word for word in words]
-    was_denied = denies(talk.said[max(min(places) - 10, 0) : max(places) + 20])
-    kept = []
-    for is_added, group in groupby(words, lambda word: word.at is None):
-        run = list(group)
-        texts = [word.text for word in run]
-        # A long run of learned joining words is a stock phrase: "with no obvious cause".
-        joins = all(text in lexicon.joining for text in texts) and (lexicon.english or len(run) <= _LONGEST_JOIN)
-        if not is_added or (joins and (was_denied or not denies(texts))):
-            kept += run
-    return kept
-
-
-def _is_by_chance(word: Taken, places: Sequence[int]) -> bool:
-    """One Chinese character is found almost anywhere, so it counts only beside another of the statement."""
-    if word.at is None or not re.fullmatch(f"[{CHARACTERS}]", word.text) or denies([word.text]):
-        return False
-    return not any(0 < abs(word.at - other) <= 2 for other in places)
-
-
-def _echoes(said: Sequence[str], written: set[tuple[str, str]], lexicon: Lexicon) -> set[int]:
-    forms = ({*lexicon.forms(word)} - {""} for word in said)
-    shared = (at for at, pair in enumerate(pairwise(forms)) if not written.isdisjoint(product(*pair)))
-    return {at + step for at in shared for step in (0, 1)}
 
 
 def _talk(script: Script, settings: dict[str, Any]) -> Talk:
