@@ -107,7 +107,9 @@ def _reply(talk: Talk, last: int) -> Stretch:
         (
             at
             for at, asks in zip(starts, is_asking, strict=False)
-            if speakers[at] != speakers[last] or said[at] in ("no", "nope", "yes", "patient") or not (speakers[at] or asks)
+            if speakers[at] != speakers[last]
+            or said[at] in ("no", "nope", "yes", "patient")
+            or not (speakers[at] or asks)
         ),
         None,
     )

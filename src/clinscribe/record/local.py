@@ -12,7 +12,7 @@ from clinscribe.language.talk import Talk
 from clinscribe.record.alignment import Taken
 from clinscribe.record.hearing import features
 from clinscribe.record.lexicon import FORM_COUNT, FULL_STOP, NOTHING_MORE, Lexicon
-from clinscribe.record.passages import CONTINUES
+from clinscribe.record.passages import CONTINUES, WHOLE_VISIT
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.odds import probability
 from clinscribe.runtime.pieces import Floats, Ints
@@ -23,6 +23,7 @@ _WORTH_WRITING = 0.12
 _MOST_STATEMENTS, _MOST_WORDS = 24, 48
 _PASSAGES_AT_ONCE, _CHOICES_TRIED = 96, 8
 _FOR_EACH_WORD = 0.2  # without it, the shortest wording would always win
+_STAYING = 4  # a summary has many ways to go on with a field and one to leave it, so it would leave too soon
 _HOPELESS, _NEVER = 3.0, -1e9
 
 
@@ -93,16 +94,20 @@ class _Writing:
             np.zeros((*shape, self._index.shape[1]), dtype=np.float32),
             np.zeros((*shape, self._state_width), dtype=np.float32),
         )
+        last_fields: list[int] = []
         for _ in range(_MOST_STATEMENTS):
             beams, chances = self._step(passages, beams)
             fields = np.zeros_like(chances)
             fields[:, 0, self._lexicon.field_choices] = chances[:, 0, self._lexicon.field_choices]
             more = fields.sum((1, 2))
             going = more > _WORTH_WRITING
+            if last_fields and self._lexicon.reach == WHOLE_VISIT:
+                fields[np.arange(len(passages)), 0, last_fields] *= _STAYING
             if not going.any():
                 return
             passages, beams = passages[going], beams.of(going)
-            wordings = self._search(passages, beams, fields[going] / more[going, None, None])
+            wordings = self._search(passages, beams, fields[going] / fields[going].sum((1, 2), keepdims=True))
+            last_fields = [self._lexicon.own.index(f"<{own[0].field}>") for own in wordings]
             for passage, chance, own in zip(passages.tolist(), more[going].tolist(), wordings, strict=True):
                 yield passage, Proposal(chance, own)
             beams = beams.of(np.s_[:, [0] * BEAM])
