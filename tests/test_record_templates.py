@@ -37,6 +37,11 @@ def test_a_template_reads_the_same_however_it_was_saved(tmp_path, name, text, en
     assert Template.read(tmp_path / name) == CLINIC
 
 
+def test_a_field_called_name_is_no_header(tmp_path):
+    (tmp_path / "t.csv").write_text("Plan,What happens next\nName,Who the patient is")
+    assert [field.name for field in Template.read(tmp_path / "t.csv").fields] == ["Plan", "Name"]
+
+
 def test_the_bundled_templates_leave_nothing_out():
     assert place(Template.read("consultation"), KNOWN) == {name: (name,) for name in KNOWN}
     soap = place(Template.read("SOAP"), KNOWN)

@@ -75,7 +75,7 @@ def _parsed(text: str, suffix: str) -> Any:
         raise InputError(f"It is broken ({' '.join(str(error).split())[:200]}). Correct it.") from None
     if suffix == ".json" or text.lstrip()[0] in "{[":
         return parse_json(text)
-    return [*_rows([line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")])]
+    return [*_rows([line for line in text.splitlines() if line.strip() and not line.lstrip().startswith(("#", "```"))])]
 
 
 def _rows(lines: list[str]) -> Iterator[dict[str, str]]:
@@ -98,6 +98,8 @@ def _rows(lines: list[str]) -> Iterator[dict[str, str]]:
             header = header if "description" in header else [header[0], "description", *header[2:]]
             yield from (dict(zip(header, cells, strict=False)) for cells in rows[at + 1 :] if any(cells))
             return
+        if sum(map(bool, row)) > 1:
+            break  # only a title comes before a header, so a later "Name" is a field
     yield from ({"name": name, "description": f"{separator} ".join(rest)} for name, *rest in rows if name)
 
 
@@ -125,4 +127,6 @@ def _field(entry: Any, position: int) -> Field:
     if sources is not None and not (isinstance(sources, list) and all(isinstance(each, str) for each in sources)):
         raise InputError(f"`from` in field {position} is not a list of names.")
     name = next(filter(None, (optional_text(keys, key) for key in _NAME_KEYS)), "")
-    return Field(name.strip(), optional_text(keys, "description") or "", sources if sources is None else (*sources,))
+    return Field(
+        " ".join(name.split()), optional_text(keys, "description") or "", sources if sources is None else (*sources,)
+    )
