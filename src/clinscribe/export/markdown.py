@@ -12,7 +12,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](
 
 def markdown(note: Note) -> str:
     """Fields that were not discussed are left out. Those that the model cannot fill say so."""
-    title = _text(" · ".join(filter(None, (note.id, note.patient, note.encounter))))
+    title = _text(note.title)
     if note.error:
         return f"# {title}\n\n**Failed.** {_text(note.error)}\n"
     parts = [f"# {title}", "Draft, to be reviewed and signed."]

@@ -29,11 +29,10 @@ class Tables:
         self._console = Console(file=file, width=None if file.isatty() else _WIDTH_IN_A_FILE)
 
     def draft(self, draft: Draft) -> None:
-        title = " · ".join(filter(None, (draft.id, draft.patient, draft.encounter)))
         if draft.error:
-            self._line(f"{title}: FAILED. {draft.error}", "bold red")
+            self._line(f"{draft.title}: FAILED. {draft.error}", "bold red")
         else:
-            self._line(f"{title}: draft, to be reviewed and signed", "bold")
+            self._line(f"{draft.title}: draft, to be reviewed and signed", "bold")
             if isinstance(draft, Chart):
                 headings = ("Row", "Value", "Time", "Sure", "Check", "Evidence")
                 self._table(headings, map(_observation, draft.observations), "Nothing was charted.")

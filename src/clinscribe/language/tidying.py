@@ -88,7 +88,7 @@ def _fluent(words: Iterable[Word], opening_turns: set[int]) -> list[Word]:
     murmured = False
     for word in words:
         if tidy and word.turn != tidy[-1].turn and word.turn in opening_turns:
-            _close(tidy)
+            close_sentence(tidy)
         is_unit = bool(tidy) and tidy[-1].number is not None  # "4 mm"
         murmured = (word.text in murmurs and not is_unit) or (murmured and word.text in ("-", ","))
         if murmured or (word.is_punctuation and (not tidy or tidy[-1].ends_sentence)):
@@ -98,10 +98,10 @@ def _fluent(words: Iterable[Word], opening_turns: set[int]) -> list[Word]:
         else:
             tidy.append(word)
     if tidy:
-        _close(tidy)
+        close_sentence(tidy)
     return tidy
 
 
-def _close(words: list[Word]) -> None:
+def close_sentence(words: list[Word]) -> None:
     if not words[-1].ends_sentence:
         words.append(Word(".", words[-1].turn, words[-1].end, words[-1].end))

@@ -11,8 +11,8 @@ DATA = Path(__file__).parent / "data"
 
 
 @cache
-def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+def table(name: str, folder: Path = DATA) -> dict[str, Any]:
+    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache

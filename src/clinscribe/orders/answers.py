@@ -15,8 +15,8 @@ from clinscribe.orders.labels import ACTIONS, KINDS, LONGEST_REASON, ORDER_TYPES
 from clinscribe.orders.lessons import Example
 from clinscribe.orders.mentions import Mention, find_mentions
 from clinscribe.runtime.pieces import Floats, Ints
+from clinscribe.training.labels import UNKNOWN
 
-UNKNOWN = -100
 # Labelled visits miss some real orders, so their silence counts for less than their word.
 _WEIGHT_OF_SILENCE = 0.5
 

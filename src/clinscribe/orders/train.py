@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn import functional
 
-from clinscribe.orders.answers import UNKNOWN, Answer, marked_answers, placed_answers, word_tags
+from clinscribe.orders.answers import Answer, marked_answers, placed_answers, word_tags
 from clinscribe.orders.context import FEATURE_COUNT, Context, Contexts, batch_contexts
 from clinscribe.orders.labels import (
     ACTIONS,
@@ -35,7 +35,9 @@ from clinscribe.runtime.model import write_settings
 from clinscribe.runtime.pieces import Piecer
 from clinscribe.training.base import DEFAULT_BASE, load_base
 from clinscribe.training.export import export, export_encoder
+from clinscribe.training.labels import UNKNOWN
 from clinscribe.training.loop import fit
+from clinscribe.training.losses import binary_loss, choice_loss
 from clinscribe.training.networks import Encoder
 from clinscribe.training.sweeper import Sweeper
 
@@ -111,9 +113,9 @@ def _tensor(values: ArrayLike) -> Tensor:
 def _tag_loss(tags: Tensor, examples: list[Example]) -> Tensor:
     kinds, roles, opens = _tensor(np.concatenate([*map(word_tags, examples)], 1))
     return (
-        0.5 * _choice_loss(tags[:, KIND], kinds)
-        + 0.15 * _choice_loss(tags[:, ROLE], roles)
-        + 0.5 * _binary_loss(tags[:, OPENS], opens)
+        0.5 * choice_loss(tags[:, KIND], kinds)
+        + 0.15 * choice_loss(tags[:, ROLE], roles)
+        + 0.5 * binary_loss(tags[:, OPENS], opens)
     )
 
 
@@ -138,20 +140,11 @@ def _reading_losses(contexts: list[Context], answers: list[Answer], output: Tens
     statuses = output[torch.arange(len(own)), own, STATUS]
     return {
         "final": _status_loss(statuses, [(answer.in_the_end, answer.weight) for answer in answers]),
-        "details": 0.3 * _choice_loss(output[..., ROLE].flatten(0, 1), _tensor(roles).flatten()),
-        "same": 0.5 * _binary_loss(output[..., SAME], _tensor(same)),
-        "reason": 0.7 * _choice_loss(output[..., REASON_START].where(is_word, _IMPOSSIBLE), start)
-        + 0.4 * _choice_loss(output[..., REASON_END].where(may_end, _IMPOSSIBLE), end),
+        "details": 0.3 * choice_loss(output[..., ROLE].flatten(0, 1), _tensor(roles).flatten()),
+        "same": 0.5 * binary_loss(output[..., SAME], _tensor(same)),
+        "reason": 0.7 * choice_loss(output[..., REASON_START].where(is_word, _IMPOSSIBLE), start)
+        + 0.4 * choice_loss(output[..., REASON_END].where(may_end, _IMPOSSIBLE), end),
     }
-
-
-def _choice_loss(logits: Tensor, truth: Tensor) -> Tensor:
-    return functional.cross_entropy(logits, truth, ignore_index=UNKNOWN, reduction="sum")
-
-
-def _binary_loss(logits: Tensor, truth: Tensor) -> Tensor:
-    known = (truth != UNKNOWN).float()
-    return functional.binary_cross_entropy_with_logits(logits, truth * known, known, reduction="sum")
 
 
 def train(

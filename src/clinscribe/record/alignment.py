@@ -36,8 +36,8 @@ class Aligner:
             unsaid = _ADDED if text in self._joining else _MISSING + 3 * bool(line)
             best = {last: (cost + unsaid, last, [*path, Taken(text)]) for cost, last, path in paths}
             for taken, placing in options:
-                cost, _, path = min(paths, key=lambda known: known[0] + self._jump(known[1], taken))
-                cost += placing + self._jump(_, taken)
+                cost, last, path = min(paths, key=lambda known: known[0] + self._jump(known[1], taken))
+                cost += placing + self._jump(last, taken)
                 if taken.at not in best or cost < best[taken.at][0]:
                     best[taken.at] = (cost, taken.at, [*path, taken])
             paths = sorted(best.values(), key=itemgetter(0))[:_BEAM]

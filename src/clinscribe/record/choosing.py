@@ -50,9 +50,11 @@ class Chooser:
 
     def _best(self, proposal: Proposal) -> Choice | None:
         """Another wording may stand in for one that fails, but only if the writer thought nearly as well of it."""
-        options = [*filter(None, (self._judged(wording, proposal.chance) for wording in proposal.wordings))]
-        sound = (option for option in options if not option.why and option.confidence > 0.9 * options[0].confidence)
-        return next(sound, options[0]) if options else None
+        options = filter(None, (self._judged(wording, proposal.chance) for wording in proposal.wordings))
+        first = next(options, None)
+        if first is None or not first.why:
+            return first
+        return next((each for each in options if not each.why and each.confidence > 0.9 * first.confidence), first)
 
     def _judged(self, wording: Wording, chance: float) -> Choice | None:
         if not (content := self._content(wording.words)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class Claim:
         is_question = ((said[-1] == "?" or asked[last] > 0.5) and not is_tag) or was_denied_later
         return cls(talk, words, places, stretches, _reply(talk, last) if is_question else None)
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         return [word.text for word in self.words]
 

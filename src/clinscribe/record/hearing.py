@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from clinscribe.language.talk import Talk
+from clinscribe.language.tidying import close_sentence
 from clinscribe.language.word import CHARACTERS, Word
 from clinscribe.runtime.pieces import Floats
 from clinscribe.transcript import Transcript
@@ -28,8 +29,8 @@ def hear(transcript: Transcript, english: bool, speakers: Mapping[str, int]) -> 
         for match in _TOKEN.finditer(turn.text):
             if text := unicodedata.normalize("NFKC", _MARKS.get(match[0], match[0])).lower().strip():
                 words.append(Word(text, turn.number, *match.span()))
-        if words and not words[-1].ends_sentence:
-            words.append(Word(".", words[-1].turn, words[-1].end, words[-1].end))
+        if words:
+            close_sentence(words)
     return Talk(words, {turn.number: turn.text for turn in transcript.turns}, frozenset(), hints)
 
 

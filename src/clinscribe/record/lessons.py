@@ -14,8 +14,7 @@ from clinscribe.record.material import Lesson, Visit
 from clinscribe.record.passages import ASKED, CONTINUES, DENIED, FIRST_FIELD
 from clinscribe.runtime.pieces import Floats
 from clinscribe.training.files import endless
-
-UNKNOWN = -100
+from clinscribe.training.labels import UNKNOWN
 
 _WORDS_IN_A_STEP = 2000
 _EXCERPT, _CONTEXT = 450, 30

@@ -1,15 +1,15 @@
 """The words that a statement may use: joining words, and forms of the words that were said."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from Stemmer import Stemmer
 
+from clinscribe.language import vocabulary
 from clinscribe.language.vocabulary import cues
 from clinscribe.record.passages import SENTENCES, WHOLE_VISIT
 from clinscribe.runtime.pieces import Ints
@@ -23,9 +23,7 @@ NOTHING_MORE, FULL_STOP = 0, 1
 _ENDING = re.compile(r"(?<=...)(?:(?<!s)s|ed|ing)$|'s$")
 
 
-@cache
-def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+table = partial(vocabulary.table, folder=DATA)
 
 
 @cache

@@ -48,7 +48,7 @@ def wrong_time(claim: Claim) -> bool:
 
 def lost_hedge(claim: Claim) -> bool:
     """What might be done is no plan, and what the patient fears is no diagnosis."""
-    lead = _words(claim, claim.before(claim.places[0], 4))
+    lead = [claim.talk.said[at] for at in claim.before(claim.places[0], 4)]
     if claim.texts[0] == "likely":
         return claim.talk.speakers[claim.places[0]] < 0 and not listed("guessing").isdisjoint(lead)
     is_firm = claim.texts[0] == "will" and (listed("hedges") | listed("maybe")).isdisjoint(claim.texts)
@@ -76,7 +76,3 @@ def lost_condition(claim: Claim) -> bool:
         and listed("courtesies").isdisjoint(said[at + 1 : at + 4])
         for at in (*in_clause(claim.before(claim.places[0], reach)), *in_clause(following))
     )
-
-
-def _words(claim: Claim, positions: Iterable[int]) -> list[str]:
-    return [claim.talk.said[at] for at in positions]

@@ -95,7 +95,7 @@ class Renderer:
 
 def _is_one_number(before: str, first: str, second: str, following: str) -> bool:
     """ "One twenty" and "twenty nineteen" are, but not "ten fifteen minutes" or "one twenty milligram tablet"."""
-    unit = unit_at([following, *[""] * 6], 0)
+    unit = unit_at([following], 0)
     is_time = before in ("at", "around", "until") and second in ("15", "30", "45") or following in ("am", "pm")
     if is_time or following == "-" or (unit and not following.endswith("s")) or not 10 <= float(second) < 100:
         return False

@@ -9,7 +9,7 @@ from clinscribe.transcript import Evidence
 
 @dataclass(frozen=True)
 class Statement:
-    """`confidence` is how sure the model is of the wording. Age and gender are read by rule, and have none."""
+    """`confidence` estimates that it is true, readable and in its field. Age and gender have none."""
 
     field: str
     text: str

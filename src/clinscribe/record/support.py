@@ -39,11 +39,11 @@ class Checker:
 
     def _wrong_drug(self, claim: Claim) -> bool:
         """A dose is taken from beside one drug's name, and written beside another's."""
-        said, name = claim.talk.said, None
+        said, is_named = claim.talk.said, False
         for word, following in pairwise(claim.words):
             if word.at is not None and self._is_name(word.text):
-                name = word.at
-            elif name is not None and word.at is not None and word.text[0].isdecimal():
+                is_named = True
+            elif is_named and word.at is not None and word.text[0].isdecimal():
                 beside = [*claim.before(word.at, 3)]
                 if said[word.at + 2 : word.at + 3] == ["of"]:
                     beside = [*claim.after(word.at, 4)]
@@ -98,5 +98,5 @@ def _wrong_number(claim: Claim) -> bool:
 
 
 def _unit(words: list[str]) -> Unit | None:
-    found = unit_at([*words, *[""] * 6], 0)
+    found = unit_at(words, 0)
     return found[0] if found else None

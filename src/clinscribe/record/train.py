@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from clinscribe.record.hearing import FEATURE_COUNT
-from clinscribe.record.lessons import UNKNOWN, Example, batches
+from clinscribe.record.lessons import Example, batches
 from clinscribe.record.lexicon import FORM_COUNT, NOTHING_MORE, Lexicon
 from clinscribe.record.local import BEAM
 from clinscribe.record.material import Material
@@ -22,7 +22,9 @@ from clinscribe.runtime.model import write_settings
 from clinscribe.runtime.pieces import Piecer
 from clinscribe.training.base import DEFAULT_BASE, MULTILINGUAL_BASE, load_base
 from clinscribe.training.export import export, export_encoder
+from clinscribe.training.labels import UNKNOWN
 from clinscribe.training.loop import fit
+from clinscribe.training.losses import binary_loss
 from clinscribe.training.networks import Encoder
 from clinscribe.training.writer import STATE_WIDTH, WIDTH, Listener, Writer
 
@@ -57,15 +59,13 @@ class _Trainer:
         heard = self._listen(examples)
         memory, tags = heard[:, :WIDTH], heard[:, WIDTH:]
         truth = torch.from_numpy(np.concatenate([example.tags for example in examples]))
-        known = (truth != UNKNOWN).float()
-        tag_loss = functional.binary_cross_entropy_with_logits(tags, truth * known, known, reduction="sum")
 
         # Cuts follow the model's own tags in part, so that the writer meets the bad ones that it will be given.
         continues = (tags[:, CONTINUES].detach().sigmoid() + 0.5 * truth[:, CONTINUES]).numpy()
         passages = sorted(self._passages(examples, continues), key=lambda passage: len(passage.choices))
         groups = groupby(passages, lambda passage: int(min(len(passage.choices), 45) ** 0.5 / 1.6))
         word_loss, place_loss = torch.stack([self._writing_losses(list(group), memory) for _, group in groups]).sum(0)
-        parts = {"tags": 0.15 * tag_loss, "words": word_loss, "places": 0.25 * place_loss}
+        parts = {"tags": 0.15 * binary_loss(tags, truth), "words": word_loss, "places": 0.25 * place_loss}
         return {name: loss / _CHOICES_IN_A_STEP for name, loss in parts.items()}
 
     def _listen(self, examples: list[Example]) -> Tensor:

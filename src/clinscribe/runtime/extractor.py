@@ -23,6 +23,10 @@ class Draft(ABC):
     encounter: str | None = None
     at: datetime | None = None
 
+    @property
+    def title(self) -> str:
+        return " · ".join(filter(None, (self.id, self.patient, self.encounter)))
+
     @abstractmethod
     def _findings(self) -> dict[str, Any]: ...
 
