@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from clinscribe import FlowsheetExtractor, OrderExtractor, RecordExtractor
+from clinscribe import EntityExtractor, FlowsheetExtractor, OrderExtractor, RecordExtractor
 
 # The model hub's client overflows on a very long time-out, which some networks set.
 os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"
@@ -31,6 +31,11 @@ def orders():
 @pytest.fixture(scope="session")
 def scribe():
     return RecordExtractor()
+
+
+@pytest.fixture(scope="session")
+def tagger(private_cache):
+    return EntityExtractor()
 
 
 @pytest.fixture(scope="session")

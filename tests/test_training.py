@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from clinscribe import FlowsheetExtractor, OrderExtractor, RecordExtractor
+from clinscribe import EntityExtractor, FlowsheetExtractor, OrderExtractor, RecordExtractor
 from clinscribe.cli.main import main
 
 pytest.importorskip("torch", reason="needs the train extra")
@@ -50,6 +50,22 @@ def test_training_on_pairs_learns_a_template_in_another_language(tmp_path):
 
     unseen = pair("Durchfall", "Zwieback")
     assert RecordExtractor(model=tmp_path / "model").extract(unseen["transcript"]).record == unseen["record"]
+
+
+def test_training_learns_any_label_set_from_conll(tmp_path):
+    def sentence(pet, place):
+        return f"the O\n{pet} B-ANIMAL\nbit O\nhim O\nin O\nthe O\nold B-PLACE\n{place} I-PLACE\n\n"
+
+    pets, places = ("dog", "cat", "horse", "rat", "snake", "goat"), ("park", "barn", "house", "yard", "shed")
+    (tmp_path / "bites.conll").write_text("".join(sentence(pet, place) for pet in pets for place in places))
+    arguments = [tmp_path / "bites.conll", "--base", DEFAULT_BASE, "--steps", "60", "-o", tmp_path / "model"]
+    assert main(["train", "entities", *map(str, arguments)]) == 0
+
+    tagged = EntityExtractor(model=tmp_path / "model").extract("The ferret bit him in the old garden")
+    assert [(entity.type, entity.text, entity.assertion) for entity in tagged.entities] == [
+        ("ANIMAL", "ferret", None),
+        ("PLACE", "old garden", None),
+    ]
 
 
 def test_a_missing_base_model_names_the_remedy(tmp_path, capsys):

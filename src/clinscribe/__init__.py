@@ -3,9 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 if TYPE_CHECKING:
+    from clinscribe.entities.extractor import EntityExtractor as EntityExtractor
+    from clinscribe.entities.result import Entity as Entity
+    from clinscribe.entities.result import TaggedTranscript as TaggedTranscript
     from clinscribe.errors import ClinscribeError as ClinscribeError
     from clinscribe.errors import InputError as InputError
     from clinscribe.errors import ModelError as ModelError
@@ -31,6 +34,8 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `clinscribe --help` does not wait for the model runtime.
 _HOMES = {
+    "entities.extractor": ("EntityExtractor",),
+    "entities.result": ("Entity", "TaggedTranscript"),
     "errors": ("ClinscribeError", "InputError", "ModelError"),
     "flowsheet.extractor": ("FlowsheetExtractor",),
     "flowsheet.result": ("Chart", "Observation"),

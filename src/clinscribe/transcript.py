@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -22,9 +22,12 @@ _SPEAKER = re.compile(
 
 @dataclass(frozen=True)
 class Turn:
+    """`is_split` says that it was given word by word, so that its spaces are the only edges of words."""
+
     number: int
     text: str
     speaker: str | None = None
+    is_split: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import TextIO
 
 from clinscribe.cli.output import say
+from clinscribe.entities.result import TaggedTranscript
 from clinscribe.errors import InputError
+from clinscribe.export import html
+from clinscribe.export.conll import conll
 from clinscribe.export.markdown import markdown
 from clinscribe.reading.jsonl import parse_time
 from clinscribe.record.result import Note
 from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Failure, Transcript
 
-_FORMATS = {".jsonl": "jsonl", ".md": "markdown"}
+_FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "html"}
 
 
 def read_inputs(options: Namespace, *also_read: Path | None) -> Iterator[Transcript | Failure]:
@@ -30,6 +33,9 @@ def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace) -> i
     """The exit status."""
     form = options.format or _FORMATS.get(options.output.suffix.lower() if options.output else "")
     failed = False
+    is_page = form == "html" and options.command == "entities"
+    if is_page:
+        print(html.OPENING, file=file)
     for draft in drafts:
         if draft.error:
             failed = True
@@ -38,6 +44,12 @@ def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace) -> i
             print(json.dumps(draft.to_dict()), file=file, flush=True)
         elif form == "markdown" and isinstance(draft, Note):
             print(markdown(draft), file=file, flush=True)
+        elif form == "conll" and isinstance(draft, TaggedTranscript):
+            for item in draft.set_aside:
+                say(f"{draft.id}: turn {item.evidence[0].turn} is in another language, and was not read.")
+            print(conll(draft), end="", file=file, flush=True)
+        elif is_page and isinstance(draft, TaggedTranscript):
+            print(html.section(draft), file=file, flush=True)
         elif options.output or not draft.error:
             from clinscribe.export.table import Tables
 

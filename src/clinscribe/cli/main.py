@@ -11,7 +11,9 @@ from clinscribe import __version__
 from clinscribe.cli.output import say
 from clinscribe.errors import ClinscribeError
 
-_TASKS = ("flowsheet", "orders", "record")
+_TASKS = ("flowsheet", "orders", "record", "entities")
+_NO_EXAMPLES = "not taken by the local engine: adapt it with `clinscribe train`"
+_TYPES = "entities: a YAML file that renames or drops the types of a corpus"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -45,25 +47,38 @@ def _parser() -> argparse.ArgumentParser:
     _add_extraction_options(flowsheet, "labelled charts to learn your hospital's habits from")
 
     orders = command("orders", "Find the medication, lab, imaging and follow-up orders in a consultation.")
-    _add_extraction_options(orders, "not taken by the local engine: adapt it with `clinscribe train`", "mediqa")
+    _add_extraction_options(orders, _NO_EXAMPLES, "mediqa")
 
     record = command("record", "Write a consultation up as a medical record.")
     record.add_argument("--template", metavar="NAME|FILE", help="consultation (the default), soap, or your own fields")
-    _add_extraction_options(record, "not taken by the local engine: adapt it with `clinscribe train`", "markdown")
+    _add_extraction_options(record, _NO_EXAMPLES, "markdown")
+
+    entities = command("entities", "Find problems, drugs, tests and other entities in English or Vietnamese speech.")
+    entities.add_argument("--language", type=str.lower, choices=("en", "vi"), help="default: detected, turn by turn")
+    _add_extraction_options(entities, _NO_EXAMPLES, "conll", "html")
 
     add = command("score", "Compare predictions with gold labels.").add_argument
     add("task", choices=_TASKS)
-    add("gold", type=Path, metavar="GOLD", help="labelled charts, visits or records, as JSON Lines")
-    add("predicted", type=Path, metavar="PREDICTED", help="the output of --format jsonl or mediqa")
+    add("gold", type=Path, metavar="GOLD", help="labels as JSON Lines, or for entities as CoNLL")
+    add("predicted", type=Path, metavar="PREDICTED", help="the output of --format jsonl, mediqa or conll")
     add("--loose-text", action="store_true", help="flowsheet: compare text without case or punctuation")
+    add("--types", type=Path, metavar="FILE", help=_TYPES)
     add("--format", choices=("table", "json"), default="table")
 
     add = command("train", "Train a model. Needs the train extra.").add_argument
     add("task", choices=_TASKS)
-    add("corpus", nargs="+", type=Path, metavar="CORPUS", help="corpus files and folders, or labelled JSON Lines")
+    add(
+        "corpus",
+        nargs="+",
+        type=Path,
+        metavar="CORPUS",
+        help="corpus files and folders, or labelled JSON Lines or CoNLL",
+    )
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder for the model")
     add("--flowsheet", type=Path, metavar="FILE", help="flowsheet: the rows that the JSON Lines charts were made on")
-    add("--base", metavar="NAME|DIR", help="the pretrained encoder (default: a MiniLM)")
+    add("--types", type=Path, metavar="FILE", help=_TYPES)
+    add("--base", metavar="NAME|DIR", help="the pretrained encoder (default: as for the bundled model)")
+    add("--layers", type=_positive, metavar="N", help="entities: how many of the encoder's layers to use (default: 4)")
     add("--steps", type=_positive, metavar="N", help="training steps (default: as for the bundled model)")
     add("--seed", type=int, default=0)
     return parser
@@ -71,7 +86,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_extraction_options(parser: argparse.ArgumentParser, examples: str, *formats: str) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="a text or JSON Lines file, a folder, or - for standard input")
+    add(
+        "inputs", nargs="+", metavar="INPUT", help="a text, JSON Lines or CoNLL file, a folder, or - for standard input"
+    )
     add("--examples", type=Path, metavar="FILE", help=examples)
     add("--model", type=Path, metavar="DIR", help="a model made by `clinscribe train` (default: the bundled one)")
     add("--format", choices=("table", "jsonl", *formats), help="default: as the name of -o suggests, or table")

@@ -10,6 +10,7 @@ from clinscribe.errors import InputError
 from clinscribe.export.table import Tables
 
 if TYPE_CHECKING:
+    from clinscribe.entities.score import Score as EntityScore
     from clinscribe.flowsheet.score import Score as ChartScore
     from clinscribe.orders.score import Score as OrderScore
     from clinscribe.record.score import Score as RecordScore
@@ -20,6 +21,8 @@ def run(options: Namespace) -> int:
         tables = Tables(file)
         if options.loose_text and options.task != "flowsheet":
             raise InputError("--loose-text is for flowsheets. Other tasks always ignore case; leave it out.")
+        if options.types and options.task != "entities":
+            raise InputError("--types is for entities. Leave it out.")
         result = _SCORERS[options.task](options)
         if options.format == "json":
             print(json.dumps(result.to_dict(), indent=2), file=file)
@@ -49,8 +52,18 @@ def _record(options: Namespace) -> RecordScore:
     return score(read_records(options.gold), read_records(options.predicted))
 
 
-_SCORERS: dict[str, Callable[[Namespace], ChartScore | OrderScore | RecordScore]] = {
+def _entities(options: Namespace) -> EntityScore:
+    from clinscribe.entities.gold import read_labelled, read_renaming
+    from clinscribe.entities.score import score
+
+    types = read_renaming(options.types) if options.types else {}
+    gold, predicted = read_labelled(options.gold), read_labelled(options.predicted, needs_transcripts=False)
+    return score([each.renamed(types) for each in gold], predicted)
+
+
+_SCORERS: dict[str, Callable[[Namespace], ChartScore | OrderScore | RecordScore | EntityScore]] = {
     "flowsheet": _flowsheet,
     "orders": _orders,
     "record": _record,
+    "entities": _entities,
 }

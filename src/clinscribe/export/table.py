@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from clinscribe.entities.result import Entity, TaggedTranscript
 from clinscribe.export.markdown import heading
 from clinscribe.export.plain import printable
 from clinscribe.flowsheet.result import Chart, Observation
@@ -17,9 +18,11 @@ from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Evidence
 
 if TYPE_CHECKING:
+    from clinscribe.entities.score import Score as EntityScore
     from clinscribe.flowsheet.score import Score as ChartScore
     from clinscribe.orders.score import Score as OrderScore
     from clinscribe.record.score import Score as RecordScore
+    from clinscribe.scoring.counts import Counts
 
 _WIDTH_IN_A_FILE = 120
 
@@ -41,6 +44,9 @@ class Tables:
                 self._table(headings, map(_order, draft.orders), "No orders were found.")
             elif isinstance(draft, Note):
                 self._table(("Field", "Statement", "Turns"), _statements(draft), "Nothing was found to record.")
+            elif isinstance(draft, TaggedTranscript):
+                columns = ("Turn", "Type", "Text", "Assertion", "Sure")
+                self._table(columns, map(_entity, draft.entities), "No entities were found.")
             # A few words are hard to find by eye in a long visit.
             quotes = _quotes if isinstance(draft, Chart) else _placed_quotes
             reasons = ((item.why.replace("_", " "), quotes(item.evidence)) for item in draft.set_aside)
@@ -74,6 +80,27 @@ class Tables:
             "bold",
         )
         self._line("F1 is clipped overlap of lower-case words and single Chinese characters.")
+
+    def entities_score(self, score: EntityScore) -> None:
+        columns = ("F1", "Precision", "Recall", "Right", "Extra", "Missed")
+        for title, lines in (
+            ("Type", score.by_type),
+            ("Assertion", score.assertions),
+            ("Measure", {"Exact span": score.spans, "SLUE": score.slue}),
+        ):
+            self._table((title, *columns), ((name, *_figures(counts)) for name, counts in lines.items()))
+        if score.missing:
+            self._line("")
+            self._line(f"No prediction for: {', '.join(score.missing)}")
+        low, high = score.interval
+        shares = {"word error rate": score.word_error_rate, "right assertions": score.assertion_accuracy}
+        self._line("")
+        self._line(
+            f"Exact-span F1 {100 * score.spans.f1:.1f} (95% interval {100 * low:.1f} to {100 * high:.1f}); "
+            f"SLUE F1 {100 * score.slue.f1:.1f}"
+            + "".join(f"; {name} {share:.1%}" for name, share in shares.items() if share is not None),
+            "bold",
+        )
 
     def flowsheet_score(self, score: ChartScore) -> None:
         overall, (low, high) = score.overall, score.interval
@@ -142,8 +169,20 @@ def _statements(note: Note) -> Iterator[tuple[str, ...]]:
             yield "" if at else heading(field), statement.text, ", ".join(turns)
 
 
+def _entity(entity: Entity) -> tuple[str, ...]:
+    return str(entity.turn), entity.type, entity.text, (entity.assertion or "").replace("_", " "), _sure(entity)
+
+
+def _figures(counts: Counts) -> tuple[str, ...]:
+    return *(f"{100 * share:.1f}" for share in (counts.f1, counts.precision, counts.recall)), *map(str, counts)
+
+
 def _trust(found: Observation | Order) -> tuple[str, str]:
-    return f"{min(int(100 * found.confidence), 99)}%", ", ".join(found.flags).replace("_", " ")
+    return _sure(found), ", ".join(found.flags).replace("_", " ")
+
+
+def _sure(found: Observation | Order | Entity) -> str:
+    return f"{min(int(100 * found.confidence), 99)}%"
 
 
 def _placed_quotes(evidence: Iterable[Evidence]) -> str:

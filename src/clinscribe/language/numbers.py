@@ -16,6 +16,7 @@ _TENS_NAMES = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty
 _DIGITS = {name: value for value, name in enumerate(_DIGIT_NAMES)} | {"nought": 0}
 _TEENS = {name: value for value, name in enumerate(_TEEN_NAMES, 10)}
 _TENS = {name: 10 * value for value, name in enumerate(_TENS_NAMES, 2)}
+NUMBER_NAMES = frozenset([*_DIGITS, *_TEENS, *_TENS, "hundred", "thousand"])
 _OH = ("oh", "o")
 _PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "fourths": 4}
 _COUNTS = {"half": 0.5, "quarter": 0.25, "once": 1, "twice": 2, "twos": 2, "threes": 3, "fours": 4, "fives": 5}

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
@@ -42,7 +43,7 @@ from clinscribe.training.networks import Encoder
 from clinscribe.training.sweeper import Sweeper
 
 _WIDTH = 160
-_WINDOW = {"length": 224, "margin": 16}
+_WINDOW: dict[str, Any] = {"length": 224, "margin": 16}
 _BATCH_PIECES, _BATCH_WORDS = 1000, 8000
 _MENTIONS_IN_A_STEP = 50
 _IMPOSSIBLE = -1e4

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from clinscribe.errors import InputError
-from clinscribe.reading import jsonl
+from clinscribe.reading import conll, jsonl
 from clinscribe.reading.decoding import read_text
 from clinscribe.transcript import Failure, Transcript
 
@@ -19,6 +19,14 @@ def read_transcripts(paths: Iterable[str | Path]) -> Iterator[Transcript | Failu
             yield from _read_folder(Path(path))
         else:
             yield from _read_file(path, Path(path).stem if os.path.lexists(path) else f"input {position}")
+
+
+def records_in(text: str, path: str | Path) -> Iterator[tuple[str, jsonl.Record | InputError]] | None:
+    """None unless the file is JSON or CoNLL."""
+    suffix = Path(path).suffix.lower()
+    if suffix in (".json", ".jsonl", ".ndjson") or jsonl.looks_like_json(text):
+        return jsonl.records(text)
+    return conll.records(text) if suffix in conll.SUFFIXES or conll.looks_like_conll(text) else None
 
 
 def _read_folder(folder: Path) -> Iterator[Transcript | Failure]:
@@ -43,8 +51,8 @@ def _read_file(path: str | Path, id: str) -> Iterator[Transcript | Failure]:
     except InputError as error:
         yield Failure(id, str(error))
         return
-    if Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or jsonl.looks_like_json(text):
-        yield from _read_records(text, path, id)
+    if records := records_in(text, path):
+        yield from _read_records(records, path, id)
         return
     try:
         yield Transcript.parse(text, id)
@@ -52,9 +60,11 @@ def _read_file(path: str | Path, id: str) -> Iterator[Transcript | Failure]:
         yield Failure(id, f"{path}: {error}")
 
 
-def _read_records(text: str, path: str | Path, file_id: str) -> Iterator[Transcript | Failure]:
+def _read_records(
+    records: Iterable[tuple[str, jsonl.Record | InputError]], path: str | Path, file_id: str
+) -> Iterator[Transcript | Failure]:
     count = 0
-    for count, (place, record) in enumerate(jsonl.records(text), 1):
+    for count, (place, record) in enumerate(records, 1):
         id = f"{file_id}:{count}"
         try:
             if isinstance(record, InputError):

@@ -76,7 +76,7 @@ def transcript_of(record: Record, id: str) -> Transcript:
     elif isinstance(body, list):
         transcript = Transcript(tuple(_turn(entry, position) for position, entry in enumerate(body, 1)), id)
     elif isinstance(words, list) and all(isinstance(word, str) for word in words):
-        transcript = Transcript((Turn(1, " ".join(words)),), id)
+        transcript = Transcript((Turn(1, " ".join(words), is_split=True),), id)
     else:
         raise InputError("It has no transcript. Give `transcript` as text or a list of turns, or give `words`.")
     patient, encounter, at = (optional_text(record, key) for key in ("patient", "encounter", "at"))

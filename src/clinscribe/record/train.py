@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -29,7 +29,7 @@ from clinscribe.training.networks import Encoder
 from clinscribe.training.writer import STATE_WIDTH, WIDTH, Listener, Writer
 
 _LAYERS, _VECTOR, _LOCAL = 4, 288, 48
-_WINDOW = {"length": 160, "margin": 12}
+_WINDOW: dict[str, Any] = {"length": 160, "margin": 12}
 _BATCH_PIECES, _LISTENER_ROWS = 1000, 5
 _CHOICES_IN_A_STEP = 800
 _MASKED = 0.04

@@ -11,6 +11,8 @@ import numpy as np
 import onnxruntime
 
 from clinscribe.errors import ModelError
+from clinscribe.runtime.borrowed import weights_folder
+from clinscribe.runtime.cache import checksum
 from clinscribe.runtime.pieces import Floats, Piecer
 from clinscribe.transcript import Engine
 
@@ -40,8 +42,13 @@ class Model:
             raise ModelError(f"The model file {self.folder / damaged[0]} is damaged. {_REMEDY}")
         self.piecer = Piecer(self.folder / "tokenizer.json", **self.settings.get("window", {}))
         options = _session_options()
+        if borrowed := self.settings.get("borrowed"):
+            weights = str(weights_folder(self.folder, borrowed))
+            options.add_session_config_entry("session.model_external_initializers_file_folder_path", weights)
         self._graphs = {
-            Path(name).stem: onnxruntime.InferenceSession(self.folder / name, options, ["CPUExecutionProvider"])
+            Path(name).stem: onnxruntime.InferenceSession(
+                (self.folder / name).read_bytes() if borrowed else self.folder / name, options, ["CPUExecutionProvider"]
+            )
             for name in self.settings["files"]
             if name.endswith(".onnx")
         }
@@ -76,14 +83,10 @@ def _session_options() -> Any:
     return options
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def write_settings(folder: Path, task: str, settings: dict[str, Any]) -> None:
     """The version is a digest of the whole model, so that a result names exactly what made it."""
-    files = {path.name: checksum(path) for path in (folder / "tokenizer.json", *sorted(folder.glob("*.onnx")))}
+    weights = sorted([*folder.glob("*.onnx"), *folder.glob("*.safetensors")])
+    files = {path.name: checksum(path) for path in (folder / "tokenizer.json", *weights)}
     content = {"task": task, "format": FORMAT, "files": files, **settings}
     version = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
     header = {"name": f"clinscribe-{task}", "version": version}

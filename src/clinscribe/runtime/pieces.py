@@ -19,7 +19,8 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
 _MAX_PIECES_IN_A_WORD = 10
-_SPECIAL = (("[CLS]", "<s>"), ("[SEP]", "</s>"), ("[UNK]", "<unk>"))
+# MPNet has both spellings, and was trained with the first.
+_SPECIAL = (("<s>", "[CLS]"), ("</s>", "[SEP]"), ("[UNK]", "<unk>"))
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,12 @@ class _Window:
 
 
 class Piecer:
-    def __init__(self, tokenizer_file: Path, length: int = 160, margin: int = 24) -> None:
-        """A window has at most `length` pieces, of which `margin` at each end are only context."""
-        self._length, self._margin = length, margin
+    def __init__(self, tokenizer_file: Path, length: int = 160, margin: int = 24, spells_out: bool = True) -> None:
+        """A window has at most `length` pieces, of which `margin` at each end are only context.
+
+        `spells_out` follows each English abbreviation with its meaning.
+        """
+        self._length, self._margin, self._spells_out = length, margin, spells_out
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -60,7 +64,7 @@ class Piecer:
         # SentencePiece would put a space before each Chinese character.
         if re.fullmatch(f"[{CHARACTERS}]", word) and (id := self._tokenizer.token_to_id(word)) is not None:
             return [id]
-        ids = self._tokenizer.encode(spell_out(word), add_special_tokens=False).ids
+        ids = self._tokenizer.encode(spell_out(word) if self._spells_out else word, add_special_tokens=False).ids
         return ids[:_MAX_PIECES_IN_A_WORD] or [self._unknown]
 
     def is_whole(self, word: str) -> bool:

@@ -5,10 +5,10 @@ from pathlib import Path
 from random import Random
 
 
-def corpus_files(paths: Iterable[Path]) -> Iterator[Path]:
+def corpus_files(paths: Iterable[Path], also: Sequence[str] = ()) -> Iterator[Path]:
     for path in paths:
         if path.is_dir():
-            yield from sorted(file for file in path.rglob("*") if file.suffix.lower() in (".txt", ".jsonl"))
+            yield from sorted(file for file in path.rglob("*") if file.suffix.lower() in (".txt", ".jsonl", *also))
         else:
             yield path
 

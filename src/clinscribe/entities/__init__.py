@@ -1,0 +1,1 @@
+"""Typed spans in English and Vietnamese speech."""
