@@ -10,7 +10,7 @@ from clinscribe.entities.result import Entity, TaggedTranscript
 from clinscribe.entities.words import Token, tokens
 from clinscribe.errors import InputError
 from clinscribe.language.english import is_foreign
-from clinscribe.runtime.extractor import Extractor
+from clinscribe.runtime.extractor import Extractor, refuse_examples
 from clinscribe.runtime.model import SHIPPED
 from clinscribe.transcript import Engine, Evidence, SetAside, Transcript, Turn
 
@@ -25,11 +25,7 @@ class EntityExtractor(Extractor[TaggedTranscript]):
     def __init__(
         self, language: str | None = None, *, examples: str | Path | None = None, model: str | Path | None = None
     ) -> None:
-        if examples is not None:
-            raise InputError(
-                "The local entities engine takes no examples. To adapt it, train on them: "
-                "clinscribe train entities EXAMPLES -o DIR, and then pass --model DIR."
-            )
+        refuse_examples(examples, "entities")
         self._language = language.lower() if language else None
         if self._language not in (None, *LANGUAGES):
             raise InputError("The language is not en or vi. Leave it out, and it is detected.")

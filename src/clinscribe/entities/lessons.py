@@ -10,7 +10,7 @@ import numpy as np
 from clinscribe.entities.hints import hints, words_left
 from clinscribe.entities.lexicon import Lexicon
 from clinscribe.entities.material import Material
-from clinscribe.entities.passage import UNLABELLED, Passage, placed, said
+from clinscribe.entities.passage import UNLABELLED, Passage, placed, said, teaches_assertions
 from clinscribe.entities.result import ASSERTIONS
 from clinscribe.training.labels import UNKNOWN
 
@@ -47,7 +47,7 @@ def lessons(material: Material, versions: Sequence[Sequence[Passage]], words: in
 
 def _readings(passage: Passage) -> int:
     """Assertions are slower to learn than spans, and few passages teach them."""
-    return 2 if any(part.assertion not in (None, "present") for _, part in placed(passage)) else 1
+    return 2 if teaches_assertions(passage) else 1
 
 
 def _patchy_lexicon(material: Material, passages: Sequence[Passage], rng: Random) -> Lexicon:

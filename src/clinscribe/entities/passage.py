@@ -33,3 +33,7 @@ def placed(passage: Passage) -> Iterator[tuple[int, Part]]:
         for part in line:
             yield at, part
             at += len(part.words)
+
+
+def teaches_assertions(passage: Passage) -> bool:
+    return any(part.assertion not in (None, "present") for line in passage for part in line)

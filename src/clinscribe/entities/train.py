@@ -14,7 +14,7 @@ from torch import Tensor
 
 from clinscribe.entities.lessons import Lesson, lessons
 from clinscribe.entities.material import Material
-from clinscribe.entities.passage import placed, said
+from clinscribe.entities.passage import placed, said, teaches_assertions
 from clinscribe.entities.result import ASSERTIONS
 from clinscribe.entities.variation import versions
 from clinscribe.runtime.model import write_settings
@@ -131,7 +131,6 @@ def _save(
     }
     export(network, inputs, folder / "spanner.onnx", bits=8, quantised=("MatMul", "LSTM"))
     (folder / "lexicon.safetensors").write_bytes(save(material.lexicon(material.passages, material.terms).arrays))
-    assertions = {part.assertion for passage in material.passages for _, part in placed(passage)}
     settings = {
         "base": Path(base).name,
         **run,
@@ -139,7 +138,7 @@ def _save(
         "language": material.language,
         "types": material.types,
         "longest": material.longest,
-        "asserts": bool(assertions - {None, "present"}),
+        "asserts": any(map(teaches_assertions, material.passages)),
     }
     rows, adapters = encoder.save(folder)
     # A base that is pinned can be fetched again, so the model need not carry it.

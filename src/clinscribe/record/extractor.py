@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from clinscribe.errors import InputError
 from clinscribe.language.english import foreign_passages
 from clinscribe.language.talk import Talk
 from clinscribe.record.choosing import Choice, Chooser
@@ -18,7 +17,7 @@ from clinscribe.record.revising import revise
 from clinscribe.record.support import Checker
 from clinscribe.record.template import Template
 from clinscribe.record.voice import voiced
-from clinscribe.runtime.extractor import Extractor
+from clinscribe.runtime.extractor import Extractor, refuse_examples
 from clinscribe.runtime.model import Model
 from clinscribe.transcript import SetAside, Transcript
 
@@ -38,11 +37,7 @@ class RecordExtractor(Extractor[Note]):
         examples: str | Path | None = None,
         model: str | Path | None = None,
     ) -> None:
-        if examples is not None:
-            raise InputError(
-                "The local record engine takes no examples. To adapt it, train on them: "
-                "clinscribe train record EXAMPLES -o DIR, and then pass --model DIR."
-            )
+        refuse_examples(examples, "record")
         self._model = Model("record", model)
         self._lexicon = Lexicon.of(self._model.settings)
         self.engine = self._model.engine

@@ -67,3 +67,11 @@ class Extractor[D: Draft](ABC):
                 yield self.extract(Transcript.parse(given, id) if isinstance(given, str) else given)
             except InputError as error:
                 yield self._draft(id, self.engine, error=f"{id}: {error}")
+
+
+def refuse_examples(examples: object, task: str) -> None:
+    if examples is not None:
+        raise InputError(
+            f"The local {task} engine takes no examples. To adapt it, train on them: "
+            f"clinscribe train {task} EXAMPLES -o DIR, and then pass --model DIR."
+        )
