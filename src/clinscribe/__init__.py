@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 if TYPE_CHECKING:
     from clinscribe.entities.extractor import EntityExtractor as EntityExtractor
@@ -14,14 +14,17 @@ if TYPE_CHECKING:
     from clinscribe.errors import LLMError as LLMError
     from clinscribe.errors import ModelError as ModelError
     from clinscribe.flowsheet.extractor import FlowsheetExtractor as FlowsheetExtractor
+    from clinscribe.flowsheet.live import Change as Change
+    from clinscribe.flowsheet.live import LiveChart as LiveChart
     from clinscribe.flowsheet.result import Chart as Chart
     from clinscribe.flowsheet.result import Observation as Observation
+    from clinscribe.flowsheet.row import Row as Row
+    from clinscribe.flowsheet.row import ValueType as ValueType
     from clinscribe.flowsheet.sheet import Flowsheet as Flowsheet
-    from clinscribe.flowsheet.sheet import Row as Row
-    from clinscribe.flowsheet.sheet import ValueType as ValueType
     from clinscribe.orders.extractor import OrderExtractor as OrderExtractor
     from clinscribe.orders.result import Order as Order
     from clinscribe.orders.result import OrderSheet as OrderSheet
+    from clinscribe.reading.audio.recogniser import Recogniser as Recogniser
     from clinscribe.record.extractor import RecordExtractor as RecordExtractor
     from clinscribe.record.result import Note as Note
     from clinscribe.record.result import Statement as Statement
@@ -43,9 +46,12 @@ _HOMES = {
     "errors": ("ClinscribeError", "InputError", "LLMError", "ModelError"),
     "flowsheet.extractor": ("FlowsheetExtractor",),
     "flowsheet.result": ("Chart", "Observation"),
-    "flowsheet.sheet": ("Flowsheet", "Row", "ValueType"),
+    "flowsheet.row": ("Row", "ValueType"),
+    "flowsheet.sheet": ("Flowsheet",),
+    "flowsheet.live": ("Change", "LiveChart"),
     "orders.extractor": ("OrderExtractor",),
     "orders.result": ("Order", "OrderSheet"),
+    "reading.audio.recogniser": ("Recogniser",),
     "record.extractor": ("RecordExtractor",),
     "record.result": ("Note", "Statement"),
     "record.template": ("Field", "Template"),

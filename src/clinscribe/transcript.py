@@ -1,43 +1,72 @@
 """What was said, and pointers back into it."""
 
-import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clinscribe.errors import InputError
 
+if TYPE_CHECKING:
+    from clinscribe.reading.audio.recogniser import Recogniser
+
 MAX_CHARACTERS = 1_000_000
 
-_ROLES = r"doctor|dr|physician|clinician|nurse|rn|midwife|patient|speaker[ _]?\w{1,2}"
-_GUESTS = "provider|caregiver|family|guest|parent|interpreter"
-# Only roles count. In "Pulse: 82" or "[yesterday] pulse 120", the label is part of what was said.
-_SPEAKER = re.compile(
-    rf"\s*(?:\[(?P<tag>(?:{_ROLES}|{_GUESTS})(?:[_. ]+[a-z]+| ?\d)?)\]:?"
-    rf"|(?P<role>(?:{_ROLES}|guest_[a-z]+)(?:[_ ]?\d)?)\s?:)\s*",
-    re.IGNORECASE,
-)
+Seconds = tuple[float, float]
+
+
+class Timing(NamedTuple):
+    """When characters `start` to `end` of a turn were spoken, and how sure the recogniser was of them."""
+
+    start: int
+    end: int
+    seconds: Seconds | None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
 class Turn:
-    """`is_split` says that it was given word by word, so that its spaces are the only edges of words."""
+    """`is_split` says that it was given word by word, so that its spaces are the only edges of words.
+
+    A heading is a title above the speech. `role` is inferred, for a speaker who has only a name or a number.
+    """
 
     number: int
     text: str
     speaker: str | None = None
     is_split: bool = field(default=False, compare=False, repr=False)
+    _: KW_ONLY
+    timings: tuple[Timing, ...] = field(default=(), compare=False, repr=False)
+    is_heading: bool = field(default=False, repr=False)
+    role: str | None = field(default=None, compare=False, repr=False)
+
+    def timings_of(self, start: int, end: int) -> tuple[Timing, ...]:
+        first = bisect_right(self.timings, start, key=attrgetter("end"))
+        return self.timings[first : bisect_left(self.timings, end, key=attrgetter("start"))]
+
+    def seconds_of(self, start: int, end: int) -> Seconds | None:
+        spans = [timing.seconds for timing in self.timings_of(start, end) if timing.seconds]
+        return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """As a JSON Lines input gives it."""
+        extras = {"timings": [[t.start, t.end, *(t.seconds or (None, None)), t.confidence] for t in self.timings]}
+        given = {key: value for key, value in {**extras, "heading": self.is_heading}.items() if value}
+        return {"turn_id": self.number, "speaker": self.speaker, "transcript": self.text, **given}
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Offsets count characters in that turn's text; `end` is exclusive."""
+    """Offsets count characters in that turn's text; `end` is exclusive. It has `seconds` if the input had times."""
 
     turn: int
     start: int
     end: int
     quote: str
+    seconds: Seconds | None = None
 
 
 @dataclass(frozen=True)
@@ -92,17 +121,14 @@ class Transcript:
     @classmethod
     def parse(cls, text: str, id: str = "transcript") -> Transcript:
         """Each line that is not blank is a turn. A leading `Nurse:` or `[nurse]` is its speaker."""
-        turns = []
-        for number, line in enumerate(filter(str.strip, text.splitlines()), 1):
-            label = _SPEAKER.match(line)
-            speaker = (label["tag"] or label["role"]) if label else None
-            turns.append(Turn(number, line[label.end() :] if label else line, speaker))
-        return cls(tuple(turns), id)
+        from clinscribe.reading.text import turns_in
+
+        return cls(turns_in(text), id)
 
     @classmethod
-    def read(cls, path: str | Path) -> Transcript:
-        """The one transcript in a file."""
-        found = cls.read_many(path)
+    def read(cls, path: str | Path, *, recogniser: Recogniser | None = None) -> Transcript:
+        """The one transcript in a file or recording."""
+        found = cls.read_many(path, recogniser=recogniser)
         first = next(found)
         if isinstance(first, Failure):
             raise InputError(first.error)
@@ -111,8 +137,23 @@ class Transcript:
         return first
 
     @staticmethod
-    def read_many(*paths: str | Path) -> Iterator[Transcript | Failure]:
+    def read_many(*paths: str | Path, recogniser: Recogniser | None = None) -> Iterator[Transcript | Failure]:
         """Every transcript in these files and folders, in order. `-` is standard input."""
         from clinscribe.reading.inputs import read_transcripts
 
-        return read_transcripts(paths)
+        return read_transcripts(paths, recogniser)
+
+    def to_dict(self) -> dict[str, Any]:
+        """One line of a JSON Lines input."""
+        return {"id": self.id, **filing_of(self), "transcript": [turn.to_dict() for turn in self.turns]}
+
+
+def filing_of(filed: Any) -> dict[str, str]:
+    """Whose a transcript or draft is and when it was spoken, as far as that is known."""
+    filing = {"patient": filed.patient, "encounter": filed.encounter, "at": filed.at and filed.at.isoformat()}
+    return {key: value for key, value in filing.items() if value}
+
+
+def plain(result: Any) -> dict[str, Any]:
+    """A part of a result, for JSON."""
+    return asdict(result, dict_factory=lambda items: {key: value for key, value in items if value or key != "seconds"})

@@ -7,15 +7,14 @@ from dataclasses import asdict
 from clinscribe.cli.llm import llm_of
 from clinscribe.cli.output import destination, say
 from clinscribe.flowsheet.gold import read_charts
-from clinscribe.reading.decoding import read_text
+from clinscribe.reading.formats import read_records
 from clinscribe.reading.inputs import transcripts_in
-from clinscribe.reading.jsonl import records
 from clinscribe.synthesis.audit import Agreement, Judgement, Size, agreement, judged, size_of
 
 
 def run(options: Namespace) -> int:
     llm, transcripts = llm_of(options), transcripts_in(options.corpus)
-    lines = (line for _, line in records(read_text(options.corpus)) if isinstance(line, dict))
+    lines = (line for _, line in read_records(options.corpus) if isinstance(line, dict))
     is_labelled = options.against or any("observations" in line for line in lines)
     charts = read_charts(options.corpus) if is_labelled else []
     size = size_of(transcripts, charts)

@@ -15,6 +15,7 @@ from clinscribe.errors import InputError
 from clinscribe.export import html
 from clinscribe.export.conll import conll
 from clinscribe.export.markdown import markdown
+from clinscribe.reading.audio.recogniser import Recogniser
 from clinscribe.reading.jsonl import parse_time
 from clinscribe.record.result import Note
 from clinscribe.runtime.extractor import Draft, Extractor
@@ -23,9 +24,13 @@ from clinscribe.transcript import UNGROUNDED, Failure, SetAside, Transcript
 _FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "html"}
 
 
-def read_inputs(options: Namespace, *also_read: Path | None) -> Iterator[Transcript | Failure]:
-    refuse_overwriting(options.output, *options.inputs, options.examples, *also_read)
-    return _filed(Transcript.read_many(*options.inputs), options)
+def read_inputs(
+    options: Namespace, *also_read: Path | None, vocabulary: Iterable[str] = ()
+) -> Iterator[Transcript | Failure]:
+    refuse_overwriting(options.output, *options.inputs, getattr(options, "examples", None), *also_read)
+    language = getattr(options, "language", None)
+    recogniser = Recogniser(options.speech_model, language=language, vocabulary=vocabulary, progress=True)
+    return _filed(Transcript.read_many(*options.inputs, recogniser=recogniser), options)
 
 
 def refuse_overwriting(output: Path | None, *read: str | Path | None) -> None:

@@ -4,13 +4,14 @@ from argparse import Namespace
 
 from clinscribe.cli.extraction import extract, read_inputs
 from clinscribe.cli.llm import engine_of
+from clinscribe.cli.rows import flowsheet_of
 from clinscribe.flowsheet.extractor import FlowsheetExtractor
-from clinscribe.flowsheet.sheet import Flowsheet
 
 
 def run(options: Namespace) -> int:
-    return extract(read_inputs(options, options.flowsheet), extractor(options), options)
+    ward = extractor(options)
+    return extract(read_inputs(options, options.flowsheet, vocabulary=ward.flowsheet.terms()), ward, options)
 
 
 def extractor(options: Namespace) -> FlowsheetExtractor:
-    return FlowsheetExtractor(Flowsheet.read(options.flowsheet) if options.flowsheet else None, **engine_of(options))
+    return FlowsheetExtractor(flowsheet_of(options), **engine_of(options))

@@ -10,6 +10,9 @@ from clinscribe.synthesis import STAGES
 
 _TASKS = ("flowsheet", "orders", "record", "entities")
 _LLM_EXAMPLES = "labelled visits to show an LLM; the local engine learns from them with `clinscribe train`"
+_ROWS = "your rows: JSON, CSV, Excel or a FHIR Questionnaire (default: the bundled general ward)"
+_COLUMNS = "for a table with unusual headings: id=Code,name=Title,value_type=Kind,options=Choices"
+_HABITS = "labelled charts to learn your hospital's habits from"
 _TYPES = "entities: a YAML file that renames or drops the types of a corpus"
 _LABELS = "for an LLM: the types to find, as names with commas between, or a file of names and descriptions"
 
@@ -25,9 +28,8 @@ def parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose)
 
     flowsheet = command("flowsheet", "Chart a nurse's dictation on a flowsheet.")
-    add = flowsheet.add_argument
-    add("--flowsheet", type=Path, metavar="FILE", help="your rows, as JSON (default: the bundled general ward)")
-    _add_extraction_options(flowsheet, "labelled charts to learn your hospital's habits from")
+    _add_flowsheet_options(flowsheet, _ROWS)
+    _add_extraction_options(flowsheet, _HABITS)
 
     orders = command("orders", "Find the medication, lab, imaging and follow-up orders in a consultation.")
     _add_extraction_options(orders, _LLM_EXAMPLES, "mediqa")
@@ -41,6 +43,23 @@ def parser() -> argparse.ArgumentParser:
     entities.add_argument("--labels", metavar="NAMES|FILE", help=_LABELS)
     _add_extraction_options(entities, _LLM_EXAMPLES, "conll", "html")
 
+    transcribe = command("transcribe", "Write out a recording, or show how any transcript file is read.")
+    _add_input_options(transcribe, "text", "jsonl")
+    transcribe.add_argument("--language", type=str.lower, choices=("en", "vi"), help="default: detected")
+    _add_flowsheet_options(transcribe, "listen for this flowsheet's terms")
+    transcribe.add_argument("--force", action="store_true", help="let -o replace an existing file")
+
+    live = command("live", "Chart a dictation from standard input as it arrives, with a JSON line for each change.")
+    _add_flowsheet_options(live, _ROWS)
+    live.add_argument("--examples", type=Path, metavar="FILE", help=_HABITS)
+    live.add_argument("--model", type=Path, metavar="DIR", help="a model made by `clinscribe train`")
+    live.add_argument("--at", metavar="TIME", help="when it is spoken, as 2027-01-31T14:30")
+
+    add = command("rows", "Show how a flowsheet is understood, and warn of twin rows.").add_argument
+    add("flowsheet", nargs="?", type=Path, metavar="FILE", help=_ROWS)
+    add("--columns", metavar="MAP", help=_COLUMNS)
+    add("--format", choices=("table", "json"), default="table", help="json writes a flowsheet that you can edit")
+
     score = command("score", "Compare predictions with gold labels.")
     _add_scoring_options(score)
     score.add_argument(
@@ -49,15 +68,16 @@ def parser() -> argparse.ArgumentParser:
 
     measure = command("measure", "Run an engine on labelled transcripts, and print its scores, failures and tokens.")
     _add_scoring_options(measure)
+    _add_flowsheet_options(measure, "flowsheet: the rows that the labels were made on")
     add = measure.add_argument
-    add("--flowsheet", type=Path, metavar="FILE", help="flowsheet: the rows that the labels were made on")
     add("--template", metavar="NAME|FILE", help="record: the fields (an LLM's default: those of the labels)")
     add("--language", type=str.lower, choices=("en", "vi"), help="entities: default, detected")
     add("--labels", metavar="NAMES|FILE", help="entities: the types for an LLM (default: those of the labels)")
     add("-o", "--output", type=Path, metavar="FILE", help="keep the predictions here, as JSON Lines")
     _add_engine_options(measure, "other labelled transcripts, as the task takes them")
 
-    add = command("train", "Train a model. Needs the train extra.").add_argument
+    train = command("train", "Train a model. Needs the train extra.")
+    add = train.add_argument
     add("task", choices=_TASKS)
     add(
         "corpus",
@@ -67,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
         help="corpus files and folders, or labelled JSON Lines or CoNLL",
     )
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder for the model")
-    add("--flowsheet", type=Path, metavar="FILE", help="flowsheet: the rows that the JSON Lines charts were made on")
+    _add_flowsheet_options(train, "flowsheet: the rows that the JSON Lines charts were made on")
     add("--types", type=Path, metavar="FILE", help=_TYPES)
     add("--base", metavar="NAME|DIR", help="the pretrained encoder (default: as for the bundled model)")
     add("--llm-base", metavar="NAME|DIR", help="record: tune this causal language model with LoRA instead")
@@ -81,7 +101,7 @@ def parser() -> argparse.ArgumentParser:
     add = synthesize.add_argument
     add("seeds", nargs="*", metavar="SEED", help="a few dictations, as files or folders, to draw rows and manner from")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="a file for each stage; a rerun resumes")
-    add("--flowsheet", type=Path, metavar="FILE", help="start from these rows, so that no seed is needed")
+    _add_flowsheet_options(synthesize, "start from these rows, so that no seed is needed")
     add("--count", type=_positive, default=20, metavar="N", help="how many dictations (default: 20)")
     add("--until", choices=STAGES, default=STAGES[-1], help="stop after this stage, to correct its file")
     add("--seed", type=int, default=0, help="decides the rows and seed dictations that each prompt shows")
@@ -114,17 +134,27 @@ def _add_scoring_options(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=("table", "json"), default="table")
 
 
+def _add_flowsheet_options(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--flowsheet", type=Path, metavar="FILE", help=purpose)
+    parser.add_argument("--columns", metavar="MAP", help=_COLUMNS)
+
+
 def _add_extraction_options(parser: argparse.ArgumentParser, examples: str, *formats: str) -> None:
+    _add_input_options(parser, "table", "jsonl", *formats)
+    _add_engine_options(parser, examples)
+
+
+def _add_input_options(parser: argparse.ArgumentParser, *formats: str) -> None:
     add = parser.add_argument
-    add(
-        "inputs", nargs="+", metavar="INPUT", help="a text, JSON Lines or CoNLL file, a folder, or - for standard input"
-    )
-    add("--format", choices=("table", "jsonl", *formats), help="default: as the name of -o suggests, or table")
+    add("inputs", nargs="+", metavar="INPUT", help="a transcript or recording, a folder, or - for standard input")
+    add("--format", choices=formats, help=f"default: as the name of -o suggests, or {formats[0]}")
     add("-o", "--output", type=Path, metavar="FILE", help="write here instead of standard output")
     add("--patient", metavar="Patient/ID", help="whose chart this is (one transcript only)")
     add("--encounter", metavar="ID", help="which stay or visit (one transcript only)")
     add("--at", metavar="TIME", help="when it was spoken, as 2027-01-31T14:30 (one transcript only)")
-    _add_engine_options(parser, examples)
+    add(
+        "--speech-model", metavar="NAME|DIR", help="Whisper for recordings: tiny, base, small (the default) or a folder"
+    )
 
 
 def _add_engine_options(parser: argparse.ArgumentParser, examples: str) -> None:

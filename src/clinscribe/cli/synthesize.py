@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from clinscribe.cli.llm import llm_of
 from clinscribe.cli.output import say
+from clinscribe.cli.rows import flowsheet_of
 from clinscribe.errors import InputError
-from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.synthesis.pipeline import synthesize
 from clinscribe.transcript import Transcript
 
@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
             llm,
             options.output,
             Transcript.read_many(*options.seeds),
-            flowsheet=Flowsheet.read(options.flowsheet) if options.flowsheet else None,
+            flowsheet=flowsheet_of(options),
             count=options.count,
             until=options.until,
             seed=options.seed,

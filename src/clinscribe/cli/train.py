@@ -5,11 +5,11 @@ from importlib import import_module
 
 from clinscribe.cli.options import refuse_other_tasks_options
 from clinscribe.cli.output import say
+from clinscribe.cli.rows import flowsheet_of
 from clinscribe.entities.gold import read_renaming
 from clinscribe.entities.material import Material as EntityMaterial
 from clinscribe.errors import ClinscribeError, InputError
 from clinscribe.flowsheet.material import Material as FlowsheetMaterial
-from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.orders.lessons import Material as OrderMaterial
 from clinscribe.record.material import Material as RecordMaterial
 from clinscribe.record.template import Template
@@ -62,9 +62,7 @@ def _tune(options: Namespace) -> None:
 
 def _material(options: Namespace) -> FlowsheetMaterial | OrderMaterial | RecordMaterial | EntityMaterial:
     if options.task == "flowsheet":
-        return FlowsheetMaterial.gather(
-            options.corpus, Flowsheet.read(options.flowsheet) if options.flowsheet else None
-        )
+        return FlowsheetMaterial.gather(options.corpus, flowsheet_of(options))
     if options.task == "entities":
         return EntityMaterial.gather(options.corpus, read_renaming(options.types) if options.types else None)
     return (OrderMaterial if options.task == "orders" else RecordMaterial).gather(options.corpus)

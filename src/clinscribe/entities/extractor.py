@@ -102,7 +102,6 @@ class EntityExtractor(Extractor[TaggedTranscript]):
             transcript.id,
             Engine(self.engine.name, "+".join(engine.version for engine in engines) or self.engine.version),
             tuple(entity for found in entities.values() for entity in found),
-            transcript.turns,
             max(read, key=read.__getitem__, default=None) or None,
             set_aside=tuple(_other_language(turn) for turn, _ in unread),
         )
@@ -111,7 +110,7 @@ class EntityExtractor(Extractor[TaggedTranscript]):
         entities, refused = self._llm_engine.entities(transcript)
         language = self._language or main_language([token.text for token in found] for _, found in turns)
         return TaggedTranscript(
-            transcript.id, self.engine, tuple(entities), transcript.turns, language, set_aside=in_spoken_order(refused)
+            transcript.id, self.engine, tuple(entities), language, set_aside=in_spoken_order(refused)
         )
 
 

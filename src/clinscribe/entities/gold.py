@@ -12,7 +12,7 @@ from clinscribe.entities.words import words as words_of
 from clinscribe.errors import InputError
 from clinscribe.reading import conll, jsonl
 from clinscribe.reading.decoding import read_text
-from clinscribe.reading.inputs import records_in
+from clinscribe.reading.formats import records_in
 from clinscribe.transcript import Transcript
 
 Renaming = Mapping[str, str | None]

@@ -17,7 +17,7 @@ from clinscribe.entities.words import tokens
 from clinscribe.errors import InputError
 from clinscribe.reading import conll
 from clinscribe.reading.decoding import read_text
-from clinscribe.reading.inputs import records_in
+from clinscribe.reading.formats import records_in
 from clinscribe.training.files import corpus_files
 
 _LONGEST_SPAN = 24

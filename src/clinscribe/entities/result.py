@@ -1,10 +1,10 @@
 """What `entities` returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from clinscribe.runtime.extractor import Draft
-from clinscribe.transcript import Turn
+from clinscribe.transcript import Evidence, Seconds, Turn, plain
 
 Assertion = Literal["present", "absent", "possible", "past", "other_person"]
 ASSERTIONS: tuple[Assertion, ...] = ("present", "absent", "possible", "past", "other_person")
@@ -24,6 +24,12 @@ class Entity:
     end: int
     assertion: Assertion | None = None
     confidence: float | None = 1.0
+    seconds: Seconds | None = None
+    flags: tuple[str, ...] = ()
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return (Evidence(self.turn, self.start, self.end, self.text, self.seconds),)
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,6 @@ class TaggedTranscript(Draft):
     """Entities are in spoken order and never overlap. `language` is that of most of the speech."""
 
     entities: tuple[Entity, ...] = ()
-    turns: tuple[Turn, ...] = ()
     language: str | None = None
 
     def by_turn(self) -> list[tuple[Turn, list[Entity]]]:
@@ -41,5 +46,5 @@ class TaggedTranscript(Draft):
         return [(turn, found[turn.number]) for turn in self.turns]
 
     def _findings(self) -> dict[str, Any]:
-        turns = [{"turn_id": turn.number, "speaker": turn.speaker, "transcript": turn.text} for turn in self.turns]
-        return {"entities": [*map(asdict, self.entities)], "language": self.language, "transcript": turns}
+        turns = [turn.to_dict() for turn in self.turns]
+        return {"entities": [*map(plain, self.entities)], "language": self.language, "transcript": turns}

@@ -12,8 +12,10 @@ from clinscribe.entities.result import Entity, TaggedTranscript
 from clinscribe.export.markdown import heading
 from clinscribe.export.plain import printable
 from clinscribe.flowsheet.result import Chart, Observation
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.orders.result import Order, OrderSheet
-from clinscribe.record.result import Note
+from clinscribe.record.result import Note, Statement
 from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Evidence
 
@@ -37,6 +39,8 @@ class Tables:
             self._line(f"{draft.title}: FAILED. {draft.error}", "bold red")
         else:
             self._line(f"{draft.title}: draft, to be reviewed and signed", "bold")
+            if roles := draft.inferred_roles:
+                self._line(f"Roles were inferred: {'; '.join(f'{name}, {role}' for name, role in roles.items())}")
             if isinstance(draft, Chart):
                 headings = ("Row", "Value", "Time", "Sure", "Check", "Evidence")
                 self._table(headings, map(_observation, draft.observations), "Nothing was charted.")
@@ -44,15 +48,21 @@ class Tables:
                 headings = ("Type", "Order", "Reason", "Sure", "Check", "Turns")
                 self._table(headings, map(_order, draft.orders), "No orders were found.")
             elif isinstance(draft, Note):
-                self._table(("Field", "Statement", "Turns"), _statements(draft), "Nothing was found to record.")
+                self._table(
+                    ("Field", "Statement", "Check", "Turns"), _statements(draft), "Nothing was found to record."
+                )
             elif isinstance(draft, TaggedTranscript):
-                columns = ("Turn", "Type", "Text", "Assertion", "Sure")
+                columns = ("Turn", "Type", "Text", "Assertion", "Sure", "Check")
                 self._table(columns, map(_entity, draft.entities), "No entities were found.")
             # A few words are hard to find by eye in a long visit.
             quotes = _quotes if isinstance(draft, Chart) else _placed_quotes
             reasons = ((item.why.replace("_", " "), quotes(item.evidence) or _UNSAID) for item in draft.set_aside)
             self._table(("Set aside", "Evidence"), reasons)
         self._line("")
+
+    def flowsheet(self, flowsheet: Flowsheet) -> None:
+        self._table(("Id", "Group", "Name", "Type", "Unit", "Range", "Options [stored code]"), map(_row, flowsheet))
+        self._line(f"\n{len(flowsheet)} rows", "bold")
 
     def orders_score(self, score: OrderScore) -> None:
         self._table(("Transcript", "Error", "Gold", "Predicted"), score.mistakes)
@@ -139,6 +149,13 @@ class Tables:
             self._line(if_empty)
 
 
+def _row(row: Row) -> tuple[str, ...]:
+    options = (f"{each} [{row.code_of(each)}]" if row.codes else each for each in row.options)
+    bounds = " to ".join(f"{bound:g}" for bound in row.range or ())
+    kind = row.value_type.lower().replace("_", " ")
+    return row.id, row.group or "", row.name, kind, row.written_unit or "", bounds, " | ".join(options)
+
+
 def _observation(observation: Observation) -> tuple[str, ...]:
     value = "; ".join(observation.value) if isinstance(observation.value, list) else str(observation.value)
     return (
@@ -164,22 +181,26 @@ def _order(order: Order) -> tuple[str, ...]:
 def _statements(note: Note) -> Iterator[tuple[str, ...]]:
     for field in note.fields:
         if field in note.unfilled:
-            yield heading(field), "(the model cannot fill this field)", ""
+            yield heading(field), "(the model cannot fill this field)", "", ""
         for at, statement in enumerate(note.statements_in(field)):
             turns = dict.fromkeys(str(each.turn) for each in statement.evidence)
-            yield "" if at else heading(field), statement.text, ", ".join(turns)
+            yield "" if at else heading(field), statement.text, _flags(statement), ", ".join(turns)
 
 
 def _entity(entity: Entity) -> tuple[str, ...]:
-    return str(entity.turn), entity.type, entity.text, (entity.assertion or "").replace("_", " "), _sure(entity)
+    return str(entity.turn), entity.type, entity.text, (entity.assertion or "").replace("_", " "), *_trust(entity)
 
 
 def _figures(counts: Counts) -> tuple[str, ...]:
     return *(f"{100 * share:.1f}" for share in (counts.f1, counts.precision, counts.recall)), *map(str, counts)
 
 
-def _trust(found: Observation | Order) -> tuple[str, str]:
-    return _sure(found), ", ".join(found.flags).replace("_", " ")
+def _trust(found: Observation | Order | Entity) -> tuple[str, str]:
+    return _sure(found), _flags(found)
+
+
+def _flags(found: Observation | Order | Entity | Statement) -> str:
+    return ", ".join(found.flags).replace("_", " ")
 
 
 def _sure(found: Observation | Order | Entity) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from clinscribe.flowsheet.cards import Deck, phrase
 from clinscribe.flowsheet.corpus import Label
 from clinscribe.flowsheet.pairs import IMPLIED, OUTPUT_COUNT, Heard, Pair
-from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.flowsheet.statements import Statement
 from clinscribe.flowsheet.values import number_for
 from clinscribe.language.amounts import Amount

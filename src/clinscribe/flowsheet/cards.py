@@ -13,7 +13,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from clinscribe.flowsheet.sheet import Row
+from clinscribe.flowsheet.row import Row
 from clinscribe.language.amounts import find_amounts
 from clinscribe.language.vocabulary import stems, table
 from clinscribe.language.words import split_words

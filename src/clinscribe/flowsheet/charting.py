@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.result import Observation, Value
-from clinscribe.flowsheet.sheet import ValueType
+from clinscribe.flowsheet.row import Row, ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.times import Clock, read_clock
@@ -112,6 +113,21 @@ def observations(reading: Reading, findings: Iterable[Finding], units: UnitChoos
     return tuple(
         _observation(reading, group, found) for group in groups.values() for found in units.fill(reading, group[0].best)
     )
+
+
+def with_conditions_checked(charted: tuple[Observation, ...], flowsheet: Flowsheet) -> tuple[Observation, ...]:
+    """Flags a row that the flowsheet would hide, given what else was charted."""
+    answers = defaultdict[str, set[str]](set)
+    for each in charted:
+        values = each.value if isinstance(each.value, list) else [each.value]
+        answers[each.id] |= {name.lower() for v in map(str, values) for name in (v, flowsheet[each.id].code_of(v))}
+
+    def is_hidden(row: Row) -> bool:
+        return any(
+            answers[other] and answers[other].isdisjoint(map(str.lower, wanted)) for other, wanted in row.only_if
+        )
+
+    return tuple(replace(o, flags=(*o.flags, "not_applicable")) if is_hidden(flowsheet[o.id]) else o for o in charted)
 
 
 def _place(finding: Finding) -> tuple[int, int, int]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clinscribe.errors import InputError
-from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.statements import STANDINGS
 from clinscribe.reading.decoding import read_text
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clinscribe.flowsheet.charting import observations, settle
+from clinscribe.flowsheet.charting import observations, settle, with_conditions_checked
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
 from clinscribe.flowsheet.guards import guard
 from clinscribe.flowsheet.habits import Habits
@@ -62,6 +62,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         guard(reading)
         findings = settle(reading, transcript.at)
         charted, aside = observations(reading, findings, self._units), set_aside(reading, findings)
+        charted = with_conditions_checked(charted, self.flowsheet)
         if self.llm:
             charted, aside = tuple(replace(each, confidence=None) for each in charted), with_refused(aside, refused)
         return Chart(transcript.id, self.engine, charted, set_aside=aside)

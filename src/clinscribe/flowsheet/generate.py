@@ -9,7 +9,7 @@ from random import Random
 
 from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.corpus import Concept, Label, Span, Ward
-from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.language.numbers import in_digits
 from clinscribe.training.noise import ALTERNATIVES, NUMBER, Recogniser, one_wording
 

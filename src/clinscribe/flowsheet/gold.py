@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from clinscribe.errors import InputError
 from clinscribe.flowsheet.corpus import Ward
 from clinscribe.flowsheet.result import Chart
-from clinscribe.flowsheet.sheet import Flowsheet, ValueType
+from clinscribe.flowsheet.row import ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.language.numbers import in_digits
-from clinscribe.reading.decoding import parse_json, read_text
-from clinscribe.reading.jsonl import read_all, records, transcript_of
+from clinscribe.reading.decoding import parse_json
+from clinscribe.reading.formats import read_records
+from clinscribe.reading.jsonl import read_all, transcript_of
 from clinscribe.transcript import Transcript
 
 
@@ -41,7 +43,7 @@ class LabelledChart:
 
 def read_charts(path: str | Path, flowsheet: Flowsheet | None = None) -> list[LabelledChart]:
     """With a flowsheet the charts are to be learned from, so each needs its transcript and must fit the rows."""
-    return read_all(path, records(read_text(path)), lambda record, id: _chart(record, id, flowsheet), "chart")
+    return read_all(path, read_records(path), lambda record, id: _chart(record, id, flowsheet), "chart")
 
 
 def entries_in(record: dict[str, Any], flowsheet: Flowsheet) -> tuple[Entry, ...]:

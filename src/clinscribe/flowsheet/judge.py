@@ -12,7 +12,7 @@ import numpy as np
 from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.pairs import Feature
-from clinscribe.flowsheet.sheet import ValueType
+from clinscribe.flowsheet.row import ValueType
 from clinscribe.flowsheet.statements import CURRENT, NOT_CLINICAL, STANDINGS
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.pieces import Floats

@@ -13,7 +13,8 @@ import numpy as np
 from clinscribe.flowsheet.corpus import Label, Span, Ward
 from clinscribe.flowsheet.generate import Speaker, joined, recognised, renamed
 from clinscribe.flowsheet.gold import LabelledChart
-from clinscribe.flowsheet.sheet import Flowsheet, Row
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.statements import CLOCK, MAX_WORDS, OPENS, STANDINGS, TAG_COUNT, Statement
 from clinscribe.flowsheet.unit_rows import without_unit_rows
 from clinscribe.language.speech import Speech

@@ -12,7 +12,8 @@ from clinscribe.flowsheet.corpus import Label
 from clinscribe.flowsheet.gold import LabelledChart
 from clinscribe.flowsheet.local import LocalEngine, Reading
 from clinscribe.flowsheet.pairs import Heard
-from clinscribe.flowsheet.sheet import Flowsheet, Row
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.shortlist import Shortlist
 from clinscribe.flowsheet.verifying import STATUSES, Proposal, Verifier
 from clinscribe.language.grounding import Ground, Stretch

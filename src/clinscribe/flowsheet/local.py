@@ -8,7 +8,8 @@ import numpy as np
 from clinscribe.flowsheet import retrieval
 from clinscribe.flowsheet.cards import Deck
 from clinscribe.flowsheet.pairs import IMPLIED, Heard, Pair, batch_pairs
-from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.statements import OPENS, TAG_COUNT, Statement, cut
 from clinscribe.flowsheet.unit_rows import without_unit_rows
 from clinscribe.flowsheet.values import number_for, text_for

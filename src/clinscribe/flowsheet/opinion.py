@@ -12,7 +12,7 @@ from clinscribe.flowsheet.charting import THRESHOLD
 from clinscribe.flowsheet.guards import is_misplaced
 from clinscribe.flowsheet.local import Candidate, Reading
 from clinscribe.flowsheet.pairs import Feature, Heard
-from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.flowsheet.statements import NOT_CLINICAL, STANDINGS, Statement
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.amounts import find_amounts

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from clinscribe.flowsheet.cards import Card, Phrase, phrase, sides_of, stems_of
-from clinscribe.flowsheet.sheet import ValueType
+from clinscribe.flowsheet.row import ValueType
 from clinscribe.flowsheet.statements import Statement
 from clinscribe.language.amounts import Amount
 from clinscribe.language.units import convert

@@ -1,11 +1,11 @@
 """What the flowsheet task returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from clinscribe.flowsheet.sheet import ValueType
+from clinscribe.flowsheet.row import ValueType
 from clinscribe.runtime.extractor import Draft
-from clinscribe.transcript import Evidence
+from clinscribe.transcript import Evidence, plain
 
 Value = int | float | str | list[str]
 
@@ -37,4 +37,4 @@ class Chart(Draft):
         return [observation.value for observation in self.observations if observation.id == row_id]
 
     def _findings(self) -> dict[str, Any]:
-        return {"observations": [*map(asdict, self.observations)]}
+        return {"observations": [*map(plain, self.observations)]}

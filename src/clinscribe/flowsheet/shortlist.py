@@ -7,7 +7,8 @@ import numpy as np
 from clinscribe.flowsheet import retrieval
 from clinscribe.flowsheet.local import LocalEngine, Reading
 from clinscribe.flowsheet.pairs import Heard
-from clinscribe.flowsheet.sheet import Flowsheet, Row
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_rows import find_unit_rows
 from clinscribe.runtime.odds import softmax
 from clinscribe.runtime.pieces import Floats

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from clinscribe.flowsheet.gold import LabelledChart
 from clinscribe.flowsheet.local import Candidate, Reading
-from clinscribe.flowsheet.sheet import Flowsheet, Row
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_rows import find_unit_rows
 from clinscribe.flowsheet.values import in_unit, measure_of, units_that_fit
 from clinscribe.language.units import Unit, convert, parse_unit

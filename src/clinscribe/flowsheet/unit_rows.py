@@ -2,7 +2,8 @@
 
 import re
 
-from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.language.units import parse_unit
 from clinscribe.language.vocabulary import stems
 from clinscribe.language.words import split_words

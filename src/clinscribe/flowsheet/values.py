@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinscribe.flowsheet.cards import phrase
-from clinscribe.flowsheet.sheet import Row
+from clinscribe.flowsheet.row import Row
 from clinscribe.flowsheet.statements import Statement
 from clinscribe.language.amounts import Amount, find_amounts, is_approximate, typed_fraction
 from clinscribe.language.numbers import in_digits
@@ -40,6 +40,10 @@ def measure_of(row: Row) -> str | None:
         if row.loinc in entry.get("loinc", ()) or (any(named) and not any(excepted)):
             return measure
     return None
+
+
+def names_of(measure: str) -> list[str]:
+    return _measures()[measure]["names"]
 
 
 def number_for(row: Row, amount: Amount, statement: Statement) -> Number | None:

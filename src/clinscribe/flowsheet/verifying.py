@@ -9,7 +9,8 @@ from clinscribe.flowsheet.guards import DOUBTED
 from clinscribe.flowsheet.judge import judge
 from clinscribe.flowsheet.local import Candidate, LocalEngine, Reading
 from clinscribe.flowsheet.opinion import Claim, Opinion
-from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.statements import NOT_CLINICAL, STANDINGS
 from clinscribe.language.amounts import find_amounts
 from clinscribe.language.grounding import Stretch

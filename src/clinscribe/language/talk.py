@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from clinscribe.language.roles import role_of
 from clinscribe.language.speech import Speech
 from clinscribe.language.tidying import tidied
 from clinscribe.language.word import Word
@@ -43,7 +44,8 @@ class Talk(Speech):
         hints, hint = {}, 0
         for turn in transcript.turns:
             if turn.speaker:
-                hint = bool(_CLINICIAN.match(turn.speaker)) - bool(_PATIENT.match(turn.speaker))
+                role = turn.role or role_of(turn.speaker) or turn.speaker
+                hint = bool(_CLINICIAN.match(role)) - bool(_PATIENT.match(role))
             hints[turn.number] = hint
         words = tidied(speech, set(speech.turns) if is_bare else labelled)
         return cls(words, speech.turns, frozenset(), hints)

@@ -12,6 +12,7 @@ from clinscribe.orders.corpus import Mark, Script, final_status, marked, transcr
 from clinscribe.orders.labels import ACTIONS, DESCRIBING, ORDER_TYPES
 from clinscribe.reading import jsonl
 from clinscribe.reading.decoding import parse_json, read_text
+from clinscribe.reading.formats import read_records
 from clinscribe.transcript import Transcript
 
 
@@ -36,16 +37,16 @@ def read_visits(path: str | Path, with_transcripts: bool = False) -> list[Labell
         transcript = jsonl.transcript_of(record, id) if with_transcripts else None
         return LabelledVisit(id, orders_of(record), transcript)
 
-    return jsonl.read_all(path, _records(read_text(path)), visit, "visit")
+    return jsonl.read_all(path, _records(path), visit, "visit")
 
 
-def _records(text: str) -> Iterator[tuple[str, jsonl.Record | InputError]]:
-    found = list(jsonl.records(text))
-    only = found[0][1] if len(found) == 1 and text.lstrip().startswith("{") else None
+def _records(path: str | Path) -> Iterator[jsonl.Found]:
+    found = list(read_records(path))
+    only = found[0][1] if found and found[0][0] == jsonl.WHOLE else None
     if isinstance(only, dict) and not only.keys() & {"id", "orders", "expected_orders", "transcript"}:
         # Parsed again, since a record's keys are folded to lower case and these are ids, which must not repeat.
         pairs: list[list[tuple[str, Any]]] = []
-        json.loads(text, object_pairs_hook=pairs.append)
+        json.loads(text := read_text(path), object_pairs_hook=pairs.append)
         orders = parse_json(text)
         yield from ((f"visit {n}", {"id": id, "orders": orders[id]}) for n, (id, _) in enumerate(pairs[-1], 1))
     else:

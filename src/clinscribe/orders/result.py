@@ -1,10 +1,10 @@
 """What the order task returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from clinscribe.runtime.extractor import Draft
-from clinscribe.transcript import Evidence
+from clinscribe.transcript import Evidence, plain
 
 Details = dict[str, str | float | bool]
 
@@ -32,7 +32,7 @@ class OrderSheet(Draft):
     orders: tuple[Order, ...] = ()
 
     def _findings(self) -> dict[str, Any]:
-        return {"orders": [*map(asdict, self.orders)]}
+        return {"orders": [*map(plain, self.orders)]}
 
     def to_submission(self) -> list[dict[str, Any]]:
         """This visit's entry in a MEDIQA-OE submission."""

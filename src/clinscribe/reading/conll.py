@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from clinscribe.errors import InputError
-from clinscribe.reading.jsonl import Record
+from clinscribe.reading.jsonl import Found
 
 SUFFIXES = (".conll", ".bio", ".iob")
 LABEL = re.compile(r"[O0]|([BIESLU])[-_](.+)", re.IGNORECASE)
@@ -27,7 +27,7 @@ def looks_like_conll(text: str) -> bool:
     return len(labels) >= max(0.8 * len(rows), fewest) and (is_typed or labels.count("O") >= _FEWEST_LINES)
 
 
-def records(text: str) -> Iterator[tuple[str, Record | InputError]]:
+def records(text: str) -> Iterator[Found]:
     """Each sentence as `words` and `labels`, with the `id` of a `# id = ...` line above it."""
     sentence: dict[int, list[str]] = {}
     id = None
@@ -54,7 +54,7 @@ def _is_row(line: str) -> bool:
     return bool(line) and not is_comment and not _NO_WORD.fullmatch(line)
 
 
-def _record(sentence: dict[int, list[str]], id: str | None) -> tuple[str, Record | InputError]:
+def _record(sentence: dict[int, list[str]], id: str | None) -> Found:
     rows = list(sentence.values())
     place, width = f"line {min(sentence)}", max(map(len, rows))
     if width == 1:

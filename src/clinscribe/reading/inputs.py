@@ -1,81 +1,81 @@
 """Finds the transcripts in files, folders and standard input."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 from clinscribe.errors import InputError
-from clinscribe.reading import conll, jsonl
-from clinscribe.reading.decoding import read_text
+from clinscribe.reading import jsonl
+from clinscribe.reading.audio.recogniser import Recogniser, default_recogniser, is_recording
+from clinscribe.reading.decoding import limited, naming, opened
+from clinscribe.reading.formats import content_of, read_records
 from clinscribe.transcript import Failure, Transcript
 
 
-def read_transcripts(paths: Iterable[str | Path]) -> Iterator[Transcript | Failure]:
-    for position, path in enumerate(paths, 1):
-        if str(path) == "-":
-            yield from _read_file(path, "stdin")
-        elif os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it does not raise on a name that is too long
-            yield from _read_folder(Path(path))
+def read_transcripts(paths: Iterable[str | Path], recogniser: Recogniser | None) -> Iterator[Transcript | Failure]:
+    for position, given in enumerate(paths, 1):
+        if os.path.isdir(given) and str(given) != "-":  # noqa: PTH112 - unlike Path's, it takes a name that is too long
+            files = _files_in(Path(given))
+            if not files:
+                yield Failure(Path(given).name, f"{given} holds no files. Check the path.")
+        elif str(given) == "-":
+            files = {given: "stdin"}
         else:
-            yield from _read_file(path, Path(path).stem if os.path.lexists(path) else f"input {position}")
+            files = {given: Path(given).stem if os.path.lexists(given) else f"input {position}"}
+        for path, id in files.items():
+            try:
+                with opened(path) as file:
+                    yield from read_file(file, path, id, recogniser)
+            except InputError as error:
+                yield Failure(id, str(error))
 
 
-def records_in(text: str, path: str | Path) -> Iterator[tuple[str, jsonl.Record | InputError]] | None:
-    """None unless the file is JSON or CoNLL."""
-    suffix = Path(path).suffix.lower()
-    if suffix in (".json", ".jsonl", ".ndjson") or jsonl.looks_like_json(text):
-        return jsonl.records(text)
-    return conll.records(text) if suffix in conll.SUFFIXES or conll.looks_like_conll(text) else None
+def read_file(
+    file: IO[bytes], name: str | Path, id: str, recogniser: Recogniser | None = None
+) -> Iterator[Transcript | Failure]:
+    """A bad record is a Failure. A file that cannot be read at all raises."""
+    with naming(name):
+        file = file if file.seekable() else io.BytesIO(limited(file))
+        if is_recording(file, name):
+            yield Transcript((recogniser or default_recogniser()).turns(file, id), id)
+        elif isinstance(content := content_of(limited(file), name), tuple):
+            yield Transcript(content, id)
+        else:
+            yield from _read_records(content, name, id)
 
 
 def transcripts_in(path: str | Path) -> list[Transcript]:
     """Those of a labelled file, with the ids that its labels get."""
-    text = read_text(path)
-    return jsonl.read_all(path, records_in(text, path) or jsonl.records(text), jsonl.transcript_of, "transcript")
+    return jsonl.read_all(path, read_records(path), jsonl.transcript_of, "transcript")
 
 
-def _read_folder(folder: Path) -> Iterator[Transcript | Failure]:
-    """Whatever cannot be entered, such as a link to a folder, is tried as a file so that it fails aloud."""
+def _files_in(folder: Path) -> dict[str | Path, str]:
+    """With their ids. Whatever cannot be entered, such as a link to a folder, is tried as a file, to fail aloud."""
     found: list[Path] = []
     for parent, folders, files in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
         folders[:] = [name for name in folders if not name.startswith(".")]
         links = [name for name in folders if Path(parent, name).is_symlink()]
-        found.extend(Path(parent, name) for name in files + links if not name.startswith("."))
-    if not found:
-        yield Failure(folder.name, f"{folder} holds no files. Check the path.")
+        found.extend(Path(parent, name) for name in files + links if not name.startswith((".", "~$")))
     names = {path: path.relative_to(folder).as_posix() for path in sorted(found)}
-    stems = Counter(name.removesuffix(path.suffix) for path, name in names.items())
-    for path, name in names.items():
-        stem = name.removesuffix(path.suffix)
-        yield from _read_file(path, stem if stems[stem] == 1 else name)
+    stems = {path: name.removesuffix(path.suffix) for path, name in names.items()}
+    counts = Counter(stems.values())
+    return {path: stem if counts[stem] == 1 else names[path] for path, stem in stems.items()}
 
 
-def _read_file(path: str | Path, id: str) -> Iterator[Transcript | Failure]:
-    try:
-        text = read_text(path)
-    except InputError as error:
-        yield Failure(id, str(error))
-        return
-    if records := records_in(text, path):
-        yield from _read_records(records, path, id)
-        return
-    try:
-        yield Transcript.parse(text, id)
-    except InputError as error:
-        yield Failure(id, f"{path}: {error}")
-
-
-def _read_records(
-    records: Iterable[tuple[str, jsonl.Record | InputError]], path: str | Path, file_id: str
-) -> Iterator[Transcript | Failure]:
+def _read_records(records: Iterable[jsonl.Found], path: str | Path, file_id: str) -> Iterator[Transcript | Failure]:
     count = 0
     for count, (place, record) in enumerate(records, 1):
         id = f"{file_id}:{count}"
         try:
             if isinstance(record, InputError):
                 raise record
-            id = jsonl.record_id(record, default=id)
+            if place == jsonl.WHOLE and not record.keys() & {"transcript", "patient"}:
+                id = file_id  # a speech service's own id is that of its job
+            else:
+                id = jsonl.record_id(record, default=file_id if count == 1 and "is_gathered" in record else id)
             yield jsonl.transcript_of(record, id)
         except InputError as error:
             yield Failure(id, f"{path}, {place}: {error}")

@@ -11,33 +11,44 @@ from typing import Any
 import dateutil.parser
 
 from clinscribe.errors import InputError
+from clinscribe.reading import vendors
+from clinscribe.reading.cues import turns_of
 from clinscribe.reading.decoding import parse_json
-from clinscribe.transcript import Transcript, Turn
+from clinscribe.reading.node import Node
+from clinscribe.transcript import Timing, Transcript, Turn
 
 Record = dict[str, Any]
+# A record's place in its file, and the record or what is wrong with it.
+Found = tuple[str, Record | InputError]
+
+WHOLE = "top level"
+
+_SPLIT = re.compile(r"(train|dev|val|test|eval)[a-z]*[\W_]?\d?", re.IGNORECASE)
 
 
 def looks_like_json(text: str) -> bool:
     return bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
 
 
-def records(text: str) -> Iterator[tuple[str, Record | InputError]]:
+def records(text: str) -> Iterator[Found]:
     """Each record with its place in the file. A bad one is yielded as its error, so that the rest are still read."""
     # Not splitlines(): JSON strings may hold characters that it would take for line ends.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    is_indented = next(filter(None, map(str.strip, lines)), "") in ("{", "[", "[{")
+    opening, *others = filter(None, map(str.strip, [*lines, "}"]))
+    is_indented = opening.endswith(("{", "[")) or (opening.endswith(",") and others[0].startswith('"'))
     whole = _parse(text)
     if isinstance(whole, list):
         yield from ((f"item {number}", checked(item)) for number, item in enumerate(whole, 1))
-    elif is_indented or (isinstance(whole, dict) and "\n" in text.strip()):
-        yield "item 1", checked(whole)
+    elif isinstance(whole, dict) and (splits := _splits(whole)):
+        for name, items in splits.items():
+            yield from ((f"{name}, item {number}", checked(item)) for number, item in enumerate(items, 1))
+    elif is_indented or isinstance(whole, dict):
+        yield WHOLE, checked(whole)
     else:
         yield from ((f"line {number}", checked(_parse(line))) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def read_all[T](
-    path: str | Path, found: Iterable[tuple[str, Record | InputError]], read: Callable[[Record, str], T], noun: str
-) -> list[T]:
+def read_all[T](path: str | Path, found: Iterable[Found], read: Callable[[Record, str], T], noun: str) -> list[T]:
     """`read` is given each record and its id. Labels are of no use in part, so one bad record fails the file."""
     result: list[T] = []
     for place, record in found:
@@ -50,6 +61,13 @@ def read_all[T](
     if not result:
         raise InputError(f"{path} holds no {noun}s. Give one on each line.")
     return result
+
+
+def _splits(whole: Record) -> dict[str, list[Any]]:
+    """MEDIQA-OE's file is an object from `train` and `dev` to their visits."""
+    splits = {name: items for name, items in whole.items() if _SPLIT.fullmatch(name) and isinstance(items, list)}
+    has_ids = any(isinstance(item, dict) and "id" in map(str.lower, item) for each in splits.values() for item in each)
+    return splits if has_ids and "transcript" not in whole else {}
 
 
 def _parse(text: str) -> Any:
@@ -75,10 +93,17 @@ def transcript_of(record: Record, id: str) -> Transcript:
         transcript = Transcript.parse(body, id)
     elif isinstance(body, list):
         transcript = Transcript(tuple(_turn(entry, position) for position, entry in enumerate(body, 1)), id)
-    elif isinstance(words, list) and all(isinstance(word, str) for word in words):
+    elif words and isinstance(words, list) and all(isinstance(word, str) for word in words):
         transcript = Transcript((Turn(1, " ".join(words), is_split=True),), id)
+    elif read := vendors.reader_of(Node(record)):
+        transcript = Transcript(turns_of(read(Node(record))), id)
+    elif isinstance(record.get("text"), str):
+        transcript = Transcript.parse(record["text"], id)
     else:
-        raise InputError("It has no transcript. Give `transcript` as text or a list of turns, or give `words`.")
+        raise InputError(
+            "It has no transcript. Give `transcript` as text or a list of turns, or `words`, "
+            f"or the JSON of {vendors.NAMES}."
+        )
     patient, encounter, at = (optional_text(record, key) for key in ("patient", "encounter", "at"))
     return replace(transcript, patient=patient, encounter=encounter, at=parse_time(at) if at else None)
 
@@ -111,9 +136,24 @@ def optional_text(record: Record, key: str) -> str | None:
 
 def _turn(entry: Any, position: int) -> Turn:
     fields = checked(entry)
-    if isinstance(fields, InputError) or not isinstance(fields.get("transcript"), str):
+    if isinstance(fields, InputError) or not isinstance(text := fields.get("transcript", fields.get("text")), str):
         raise InputError(f"Turn {position} has no text. Give each turn as {{turn_id, speaker, transcript}}.")
     number = (optional_text(fields, "turn_id") or str(position)).strip()
     if not number.isdecimal() or len(number) > 18:
         raise InputError(f"Turn {position} has a turn_id that is not a whole number. Number the turns.")
-    return Turn(int(number), fields["transcript"], optional_text(fields, "speaker"))
+    timings = _timings(Node(fields, f"transcript[{position - 1}]"), len(text))
+    speaker, is_heading = optional_text(fields, "speaker"), fields.get("heading") is True
+    return Turn(int(number), text, speaker, timings=timings, is_heading=is_heading)
+
+
+def _timings(turn: Node, length: int) -> tuple[Timing, ...]:
+    timings: list[Timing] = []
+    for timing in turn["timings"]:
+        start, end, first, last, confidence = ([each.number() for each in timing] + [None] * 5)[:5]
+        if start is None or end is None or not (timings[-1].end if timings else 0) <= start <= end <= length:
+            raise timing.error("does not fit the turn's text")
+        timings.append(Timing(int(start), int(end), None if first is None else (first, last or first), confidence))
+    first, last = (turn[key].value for key in ("start", "end"))
+    if not timings and isinstance(first, int | float) and isinstance(last, int | float) and 0 <= first <= last < 1e6:
+        return (Timing(0, length, (first, last)),)
+    return tuple(timings)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinscribe.errors import InputError
-from clinscribe.reading import jsonl
-from clinscribe.reading.decoding import parse_json, read_text
+from clinscribe.reading import formats, jsonl
+from clinscribe.reading.decoding import parse_json
 from clinscribe.transcript import Transcript
 
 
@@ -20,7 +20,7 @@ def read_records(path: str | Path, with_transcripts: bool = False) -> list[Label
     def labelled(line: jsonl.Record, id: str) -> LabelledRecord:
         return LabelledRecord(id, _fields(line), jsonl.transcript_of(line, id) if with_transcripts else None)
 
-    return jsonl.read_all(path, jsonl.records(read_text(path)), labelled, "record")
+    return jsonl.read_all(path, formats.read_records(path), labelled, "record")
 
 
 def _fields(line: jsonl.Record) -> dict[str, str]:

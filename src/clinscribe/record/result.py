@@ -1,10 +1,10 @@
 """What the record task returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from clinscribe.runtime.extractor import Draft
-from clinscribe.transcript import Evidence
+from clinscribe.transcript import Evidence, plain
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Statement:
     text: str
     confidence: float | None
     evidence: tuple[Evidence, ...]
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Note(Draft):
     def _findings(self) -> dict[str, Any]:
         return {
             "record": self.record,
-            "evidence": {field: [*map(asdict, quotes)] for field, quotes in self.evidence.items()},
-            "statements": [*map(asdict, self.statements)],
+            "evidence": {field: [*map(plain, quotes)] for field, quotes in self.evidence.items()},
+            "statements": [*map(plain, self.statements)],
             "unfilled": list(self.unfilled),
         }

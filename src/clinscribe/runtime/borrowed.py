@@ -23,7 +23,7 @@ def weights_folder(folder: Path, borrowed: dict[str, Any]) -> Path:
     if path.is_file() and checksum(path) == borrowed["sha256"]:
         return path.parent
     print(f"clinscribe: Fetching and preparing {borrowed['base']}. This is needed only once.", file=sys.stderr)
-    source, digest = base_weights(borrowed["base"], borrowed["revision"]), hashlib.sha256()
+    source, digest = base_file(borrowed["base"], borrowed["revision"]), hashlib.sha256()
     damaged = ModelError(f"{source} is damaged. Delete the file that it links to, and run again.")
     try:
         with replacing(path) as file:
@@ -41,11 +41,11 @@ def weights_folder(folder: Path, borrowed: dict[str, Any]) -> Path:
     return path.parent
 
 
-def base_weights(base: str, revision: str | None) -> Path:
+def base_file(base: str, revision: str | None, name: str = "model.safetensors") -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(base, "model.safetensors", revision=revision))
+        return Path(hf_hub_download(base, name, revision=revision))
     except Exception as error:  # the hub and its HTTP client raise many unrelated kinds
         raise ModelError(
             f"The base model {base} cannot be fetched ({type(error).__name__}). Connect to huggingface.co once, or "

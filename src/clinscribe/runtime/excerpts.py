@@ -42,7 +42,10 @@ class Excerpt:
 
     @property
     def turns(self) -> list[Turn]:
-        return [Turn(turn.number, turn.text[start:end].strip(), turn.speaker) for turn, start, end in self.parts]
+        return [
+            Turn(turn.number, turn.text[start:end].strip(), turn.role or turn.speaker)
+            for turn, start, end in self.parts
+        ]
 
     @cached_property
     def text(self) -> str:

@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, asdict, dataclass, replace
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from clinscribe.errors import InputError, LLMError
+from clinscribe.language.roles import inferred_roles
 from clinscribe.runtime.concurrency import in_order
-from clinscribe.transcript import Engine, Failure, SetAside, Transcript
+from clinscribe.runtime.timing import timed
+from clinscribe.transcript import Engine, Evidence, Failure, SetAside, Transcript, Turn, filing_of, plain
 
 if TYPE_CHECKING:
     from clinscribe.runtime.llm import LLM
@@ -26,6 +28,12 @@ class Draft(ABC):
     patient: str | None = None
     encounter: str | None = None
     at: datetime | None = None
+    turns: tuple[Turn, ...] = field(default=(), repr=False)
+
+    @property
+    def inferred_roles(self) -> dict[str, str]:
+        """Clinician, patient or other, for each speaker who had only a name or a number."""
+        return {turn.speaker: turn.role for turn in self.turns if turn.speaker and turn.role}
 
     @property
     def title(self) -> str:
@@ -36,12 +44,16 @@ class Draft(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """One line of `--format jsonl`."""
-        filing = {"patient": self.patient, "encounter": self.encounter, "at": self.at and self.at.isoformat()}
+        speakers = [{"speaker": name, "role": role, "inferred": True} for name, role in self.inferred_roles.items()]
+        # Timed speech is joined into turns that its file does not show, so evidence would point nowhere.
+        is_timed = any(turn.timings for turn in self.turns)
         return {
             "id": self.id,
-            **{key: value for key, value in filing.items() if value},
+            **filing_of(self),
             **({"error": self.error} if self.error else self._findings()),
-            "set_aside": [*map(asdict, self.set_aside)],
+            "set_aside": [*map(plain, self.set_aside)],
+            **({"speakers": speakers} if speakers else {}),
+            **({"transcript": [turn.to_dict() for turn in self.turns]} if is_timed else {}),
             "engine": asdict(self.engine),
         }
 
@@ -58,7 +70,13 @@ class Extractor[D: Draft](ABC):
         """A string is the speech itself, not a path."""
         if isinstance(transcript, str):
             transcript = Transcript.parse(transcript)
-        draft = self._extract(transcript)
+        roles = inferred_roles(transcript.turns)
+        turns = tuple(replace(t, role=roles[t.speaker]) if t.speaker in roles else t for t in transcript.turns)
+        draft = self._extract(replace(transcript, turns=tuple(turn for turn in turns if not turn.is_heading)))
+        headings = (SetAside("heading", (Evidence(t.number, 0, len(t.text), t.text),)) for t in turns if t.is_heading)
+        draft = replace(draft, turns=turns, set_aside=(*headings, *draft.set_aside))
+        if any(turn.timings for turn in turns):
+            draft = timed(draft, {turn.number: turn for turn in turns})
         return replace(draft, patient=transcript.patient, encounter=transcript.encounter, at=transcript.at)
 
     def extract_many(self, transcripts: Iterable[Transcript | Failure | str]) -> Iterator[D]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from clinscribe.errors import InputError, InvalidReply
 from clinscribe.flowsheet.llm import rows_text
-from clinscribe.flowsheet.sheet import Row, ValueType
+from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.language.grounding import Ground
 from clinscribe.language.speech import Speech
 from clinscribe.language.words import split_words

@@ -11,8 +11,9 @@ from clinscribe.errors import InputError, InvalidReply
 from clinscribe.flowsheet.extractor import FlowsheetExtractor
 from clinscribe.flowsheet.gold import Entry, LabelledChart, entries_in
 from clinscribe.flowsheet.llm import rows_text
+from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.flowsheet.score import loosely
-from clinscribe.flowsheet.sheet import Flowsheet, Row, ValueType
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.verifying import as_stored
 from clinscribe.language.words import split_words
 from clinscribe.reading import jsonl

@@ -8,7 +8,8 @@ from random import Random
 from clinscribe.errors import InputError, InvalidReply
 from clinscribe.flowsheet.extractor import FlowsheetExtractor
 from clinscribe.flowsheet.gold import entries_in
-from clinscribe.flowsheet.sheet import Flowsheet, Row
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_rows import without_unit_rows
 from clinscribe.reading import jsonl
 from clinscribe.runtime.concurrency import in_order

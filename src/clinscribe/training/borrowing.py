@@ -9,7 +9,7 @@ import onnx
 from onnx import external_data_helper, numpy_helper
 from safetensors.numpy import load_file, save
 
-from clinscribe.runtime.borrowed import ALIGNMENT, RECIPE, WEIGHTS, base_weights, blocks, converted
+from clinscribe.runtime.borrowed import ALIGNMENT, RECIPE, WEIGHTS, base_file, blocks, converted
 from clinscribe.runtime.cache import Arrays
 from clinscribe.training.base import REVISIONS
 
@@ -18,7 +18,7 @@ _WORTH_BORROWING = 50_000
 
 def borrow(folder: Path, base: str, rows: list[int], adapters: dict[str, Arrays]) -> dict[str, Any]:
     """The model's `borrowed` setting. `rows` are the word pieces that the encoder keeps."""
-    source = base_weights(base, REVISIONS[base])
+    source = base_file(base, REVISIONS[base])
     pretrained, model = load_file(source), onnx.load(folder / "encoder.onnx")
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     names, recipe, offset = list[str](), Arrays(), 0

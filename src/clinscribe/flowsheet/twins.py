@@ -1,0 +1,28 @@
+"""Rows that speech cannot tell apart, so that a value may go to either."""
+
+from collections import defaultdict
+
+from clinscribe.flowsheet.cards import phrase
+from clinscribe.flowsheet.row import Row
+from clinscribe.flowsheet.sheet import Flowsheet
+from clinscribe.flowsheet.unit_rows import without_unit_rows
+from clinscribe.flowsheet.values import measure_of, names_of
+from clinscribe.language.vocabulary import stems
+
+
+def twins(flowsheet: Flowsheet) -> list[list[Row]]:
+    """Sets of rows whose names mean the same, as "Pulse" and "HR" do, and that no group sets apart."""
+    alike = defaultdict(list)
+    for row in without_unit_rows(flowsheet):
+        alike[_meaning(row)].append(row)
+    return [rows for rows in alike.values() if len(rows) > 1]
+
+
+def _meaning(row: Row) -> object:
+    name = phrase(row.name.replace(row.written_unit or "\0", ""))
+    measure = None if row.options else measure_of(row)
+    words = name.stems.difference(*(phrase(text).stems for text in names_of(measure))) if measure else name.stems
+    # A vital sign is the same under any heading, unless that gives a side.
+    group = phrase(row.group or "")
+    unstemmed = frozenset(word for word in name.words if word.isalpha() and not stems(word))
+    return measure, words | (group.sides if measure else group.stems), name.numbers, unstemmed - {"of", "the"}

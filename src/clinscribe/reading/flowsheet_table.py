@@ -1,0 +1,184 @@
+"""A flowsheet exported as a table, with a line for each row or for each option."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from clinscribe.errors import InputError
+from clinscribe.language.vocabulary import table as data_file
+from clinscribe.reading import office, tables
+from clinscribe.reading.decoding import decoded, naming
+from clinscribe.reading.tables import Table, folded
+
+_NUMBER = r"-?\d+(?:[.,]\d+)?"
+_NUMBERED_OPTION = re.compile(r"(option|choice|value|answer) ?\d+")
+_NO_VALUE = ("null", "nan", "n/a", "-", "#n/a")
+_PER_OPTION = ("options", "codes")
+
+Entry = dict[str, Any]
+Columns = dict[str, list[int]]
+
+
+@dataclass
+class _Row:
+    place: str
+    cells: dict[str, str] = field(default_factory=dict)
+    options: list[tuple[str, str]] = field(default_factory=list)
+
+
+def entries_in(data: bytes, mapped: Mapping[str, str], notes: list[str]) -> list[tuple[str, Entry]]:
+    """Each row with its place, in the form of a JSON flowsheet. What was assumed is added to `notes`."""
+    if unknown := mapped.keys() - _known("headings").keys():
+        raise InputError(f"A column cannot be mapped to {min(unknown)}. Use {', '.join(_known('headings'))}.")
+
+    def is_header(cells: list[str]) -> bool:
+        columns = _columns(cells, mapped)
+        return ("name" in columns and len(columns) > 1) or {"id", "options"} <= columns.keys()
+
+    if office.kind_of(data) == "xlsx":
+        found = [*tables.tables_in(office.sheets_in(data), is_header)]
+    else:
+        found = [*filter(None, [tables.table_in(decoded(data), is_header)])]
+    used = {name for each in found for name in _columns(each.header, mapped)}
+    if found and (missing := mapped.keys() - used):
+        raise InputError(f"No column is headed {mapped[min(missing)]}. Check the mapping of {min(missing)}.")
+    if "name" not in used:
+        raise InputError(
+            "No header was recognised. Name your columns, like --columns 'id=Code,name=Title,value_type=Kind,"
+            "options=Choices'."
+        )
+    rows: dict[str, _Row] = {}
+    for each in found:
+        _gather(each, _columns(each.header, mapped), rows, notes)
+    if "id" not in used:
+        notes.append("There is no column of ids, so each row's name is its id.")
+    if "value_type" not in used:
+        notes.append(
+            "There is no column of types. A row is a choice if it has options, a number if it has a unit or a range, and otherwise text."
+        )
+    separators = _separators(rows.values())
+    return [(row.place, _entry(id, row, separators)) for id, row in rows.items()]
+
+
+def _known(part: str) -> dict[str, list[str]]:
+    return data_file("flowsheet_columns", Path(__file__).parent)[part]
+
+
+def _columns(header: list[str], mapped: Mapping[str, str]) -> Columns:
+    free = {folded(heading): at for at, heading in reversed([*enumerate(header)]) if heading.strip()}
+    columns = {name: [free.pop(folded(heading))] for name, heading in mapped.items() if folded(heading) in free}
+    for name, headings in _known("headings").items():
+        if name not in mapped and (heading := next((each for each in headings if each in free), None)):
+            columns[name] = [free.pop(heading)]
+    numbered = sorted(at for heading, at in free.items() if _NUMBERED_OPTION.fullmatch(heading))
+    return {"options": numbered, **columns} if numbered else columns
+
+
+def _gather(table: Table, columns: Columns, rows: dict[str, _Row], notes: list[str]) -> None:
+    """Lines with one id are one row, as are those under a merged or unrepeated id."""
+    row, heading = None, ""
+    for place, line in table.lines:
+        if len(line) > len(table.header):
+            raise InputError(f"{place} has more cells than the header. Put text that holds a separator in quotes.")
+        cells = {
+            name: "\n".join(line[at].strip() for at in own if at < len(line)).strip() for name, own in columns.items()
+        }
+        option, code = (cells.pop(name, "") for name in _PER_OPTION)
+        option, code = ("" if text == "NULL" else text for text in (option, code))
+        cells = {name: cell for name, cell in cells.items() if cell and cell.lower() not in _NO_VALUE}
+        if len(cells) <= 1 and not option and {"id", "value_type"} & columns.keys() and "name" in columns:
+            heading, row = next(iter(cells.values()), ""), None
+            notes.append(f"{place} was read as a heading, not a row.")
+            continue
+        name = cells.get("name")
+        if "id" in cells or (name and "id" not in columns):
+            id = cells.get("id") or ": ".join(filter(None, (cells.get("group", heading), name)))
+            row = rows.setdefault(id, _Row(place))
+        elif not row or name not in (None, row.cells.get("name")):
+            raise InputError(f"{place} has no id. Give each row its own.")
+        for key, cell in cells.items():
+            if row.cells.setdefault(key, cell).casefold() != cell.casefold() and key in ("name", "value_type", "unit"):
+                raise InputError(f"{place} has the id of {row.place}, but another {key}. Give each row its own id.")
+        if heading and "group" not in columns:
+            row.cells.setdefault("group", heading)
+        if option:
+            row.options.append((option, code))
+
+
+def _separators(rows: Iterable[_Row]) -> list[str]:
+    """What may part the options in a cell. A comma does only where nothing else does: "Alert, confused; Drowsy"."""
+    lists = [dict(row.options) for row in rows]
+    if any(len(options) > 1 for options in lists):
+        return ["\n", "|"]
+    text = " ".join(option for options in lists for option in options)
+    return [mark for mark in "\n|;" if mark in text] or [next((m for m in (",", " / ") if m in text), "/")]
+
+
+def _split(cell: str, separators: Iterable[str]) -> list[str]:
+    if cell.startswith("[") and cell.endswith("]"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+                return [*map(str, parse(cell))]
+    mark = next((mark for mark in separators if mark in cell), "\n")
+    return [part.strip() for part in re.split(rf"{re.escape(mark)}(?![^()\n]{{0,80}}\))", cell) if part.strip()]
+
+
+def _options(row: _Row, separators: list[str]) -> Iterator[tuple[str, str]]:
+    for cell, codes in row.options:
+        labels = _split(cell, separators) if len(dict(row.options)) == 1 else [cell]
+        stored = _split(codes, [*separators, ";", ","]) if len(labels) > 1 else [codes]
+        if codes and len(stored) != len(labels):
+            raise InputError(f"It has {len(labels)} options but {len(stored)} codes. Give a code for each.")
+        yield from zip(labels, stored if codes else labels, strict=True)
+
+
+def _entry(id: str, row: _Row, separators: list[str]) -> Entry:
+    with naming(row.place):
+        cells, options, bounds = row.cells, dict(_options(row, separators)), _range(row.cells)
+        kind = _kind(cells, bool(options), bool(bounds or "unit" in cells))
+    if kind == "YES_NO":
+        kind, options = "SINGLE_SELECT", options or {"Yes": "Yes", "No": "No"}
+    if kind == "SINGLE_SELECT" and cells.get("multiple", "").lower() in ("y", "yes", "true", "1", "x"):
+        kind = "MULTI_SELECT"
+    return {
+        **cells,
+        "id": id,
+        "value_type": kind,
+        "value_enum": [*options],
+        "value_codes": [*options.values()],
+        "range": bounds,
+        "synonyms": _split(cells.get("synonyms", ""), "\n|;,"),
+    }
+
+
+def _kind(cells: Mapping[str, str], has_options: bool, is_measured: bool) -> str:
+    if "value_type" not in cells:
+        return "SINGLE_SELECT" if has_options else "NUMERIC" if is_measured else "STRING"
+    written = re.sub(r"^\d+ | type$", "", folded(cells["value_type"]))
+    for kind, names in _known("types").items():
+        if written in names:
+            return "SINGLE_SELECT" if kind == "STRING" and has_options else kind
+    raise InputError(
+        f"The type {cells['value_type'][:40]} is unknown. Use numeric, text, single select or multi select."
+    )
+
+
+def _range(cells: Mapping[str, str]) -> list[str | None] | None:
+    low, high = cells.get("lowest"), cells.get("highest")
+    if written := cells.get("range"):
+        bound = rf"({_NUMBER}|null|None)"
+        match = re.fullmatch(rf"\[?\s*{bound}\s*(?:to|[-–;,|]|\.\.)\s*{bound}\s*\]?[^\d]*", written)
+        if not match:
+            raise InputError("Its range cannot be read. Write it like 30 to 45.")
+        low, high = (None if bound.isalpha() else bound for bound in match.groups())
+    return [bound and _in_digits(bound) for bound in (low, high)] if low or high else None
+
+
+def _in_digits(number: str) -> str:
+    """A limit of "1,000" is a thousand, and "36,5" has a decimal comma."""
+    return re.sub(r"(?<!^0)[,\s'](?=\d{3}(?!\d))", "", number).replace(",", ".").replace("−", "-")

@@ -1,0 +1,66 @@
+"""Tells a file's format by its content, and gives its records."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from clinscribe.errors import InputError
+from clinscribe.reading import captions, conll, jsonl, office, tables, turn_rows
+from clinscribe.reading.cues import turns_of
+from clinscribe.reading.decoding import decoded, naming, read_bytes
+from clinscribe.reading.speakers import label_of
+from clinscribe.reading.text import turns_in
+from clinscribe.transcript import Turn
+
+_NO_HEADER = "It has no column of speech. Head one `text` or `transcript`, and one `speaker` if there are speakers."
+
+
+def content_of(data: bytes, name: str | Path) -> Iterator[jsonl.Found] | tuple[Turn, ...]:
+    """Records, or the turns of a file that can only hold one transcript."""
+    suffix, kind = Path(name).suffix.lower(), office.kind_of(data)
+    if kind == "xlsx":
+        found = [*tables.tables_in(office.sheets_in(data), partial(turn_rows.is_header, is_surely_a_table=True))]
+        if not found:
+            raise InputError(_NO_HEADER)
+        return chain.from_iterable(turn_rows.gathered(turn_rows.records_of(table)) for table in found)
+    if not kind and suffix in (".docx", ".xlsx") and not data.startswith(b"\xd0\xcf"):
+        raise InputError(f"It does not start as a {suffix} file does. Save it again, or correct its name.")
+    text = office.document_text(data) if kind else decoded(data)
+    if suffix in captions.SUFFIXES or captions.looks_like_captions(text):
+        return turns_of(captions.cues_in(text))
+    if records := records_in(text, name):
+        return turn_rows.gathered(records)
+    is_table = suffix in tables.SUFFIXES
+    if table := tables.table_in(text, partial(turn_rows.is_header, is_surely_a_table=is_table)):
+        return turn_rows.gathered(turn_rows.records_of(table))
+    return _without_header(text) if is_table else turns_in(text)
+
+
+def records_in(text: str, name: str | Path) -> Iterator[jsonl.Found] | None:
+    """None unless the file is JSON or CoNLL."""
+    suffix = Path(name).suffix.lower()
+    if suffix in (".json", ".jsonl", ".ndjson") or jsonl.looks_like_json(text):
+        return jsonl.records(text)
+    return conll.records(text) if suffix in conll.SUFFIXES or conll.looks_like_conll(text) else None
+
+
+def read_records(path: str | Path) -> Iterator[jsonl.Found]:
+    """Those of a labelled file."""
+    data = read_bytes(path)
+    with naming(path):
+        content = content_of(data, path)
+        if isinstance(content, tuple):
+            raise InputError("It holds no labels. Give JSON Lines, or a table with a transcript on each line.")
+        return content
+
+
+def _without_header(text: str) -> Iterator[jsonl.Found] | tuple[Turn, ...]:
+    first = re.match(r'\s*"?([^",;\t\n]{1,50})"?([,;\t])', text)
+    if first and label_of(f"{first[1]}:"):
+        table = tables.table_under(["speaker", "text"], text, first[2])
+        return turn_rows.gathered(turn_rows.records_of(table))
+    if first and ":" not in first[1]:
+        raise InputError(_NO_HEADER)
+    return turns_in(text)
