@@ -1,10 +1,16 @@
+import json
 import os
+import subprocess
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
+from ehr import fhir_server
 from hypothesis import settings
 from scripted import serving
+from serving import running
 
 from clinscribe import LLM, EntityExtractor, FlowsheetExtractor, OrderExtractor, RecordExtractor
 
@@ -60,3 +66,47 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the shared data beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def fhir_faults():
+    """Gives a resource's faults against the R4 definitions."""
+    folder = Path(__file__).parent / "fhir"
+    if not (folder / "node_modules").is_dir():
+        pytest.skip("needs the FHIR definitions: run `make fhir`")
+    with subprocess.Popen(["node", folder / "validate.js"], stdin=PIPE, stdout=PIPE, text=True) as validator:
+
+        def faults(resource):
+            print(json.dumps(resource), file=validator.stdin, flush=True)
+            return json.loads(validator.stdout.readline())
+
+        yield faults
+
+
+@pytest.fixture(scope="session")
+def ehr():
+    with fhir_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory, private_cache, ehr):
+    with running(
+        tmp_path_factory.mktemp("service") / "data", "--fhir-url", ehr.url, "--speech-model", "tiny"
+    ) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def spoken(tmp_path_factory):
+    """Gives the path of a recording of some words, in a synthetic voice that sounds the same each time."""
+    from piper_tts import SynthesisConfig
+    from speaking import speak
+
+    @cache
+    def spoken(text):
+        path = tmp_path_factory.mktemp("sound") / "speech.wav"
+        speak(text, path, settings=SynthesisConfig(noise_scale=0, noise_w_scale=0, length_scale=1.15))
+        return path
+
+    return spoken

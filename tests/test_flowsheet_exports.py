@@ -107,7 +107,7 @@ def test_unusual_headings_can_be_mapped(read):
 def test_what_was_assumed_or_left_out_is_noted(read):
     flowsheet = read("id,name,unit\n,Urine,\n1,Output,mL\n2,Colour,")
     assert [(row.group, row.value_type) for row in flowsheet] == [("Urine", "NUMERIC"), ("Urine", "STRING")]
-    assert "line 2 was read as a heading" in flowsheet.notes[0] and "no column of types" in flowsheet.notes[1]
+    assert "line 2 was read as a heading" in flowsheet.notes[0] and "no type in words" in flowsheet.notes[1]
     items = [
         *ITEMS,
         {"linkId": "photo", "type": "attachment"},
@@ -120,7 +120,7 @@ def test_what_was_assumed_or_left_out_is_noted(read):
     "lines, cause",
     [
         ("1,Pulse,numeric,\n1,Temp,numeric,", "line 3 has the id of line 2, but another name"),
-        ("1,Pulse,7,", "line 2: The type 7 is unknown"),
+        ("1,Pulse,gauge,", "line 2: The type gauge is unknown"),
         ("1,Pupils,list,", "line 2: Row 1 .* has no options"),
         ("1,Pupils,list,Equal,Unequal", "line 2 has more cells"),
         (",Pulse,numeric,", "line 2 has no id"),
@@ -174,3 +174,22 @@ def test_an_export_with_any_damage_is_read_or_refused_with_a_message(tmp_path_fa
         assert json.loads(Flowsheet.read(path).to_json())
     except InputError as error:
         assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Type,Option,Code\nGait,select,Steady,1\nGait,select,Unsteady,2",
+        "id,name,type,Value,Label\nGait,Gait,select,1,Steady\nGait,Gait,select,2,Unsteady\nPage 1 of 1,,,,",
+        'Field Name,Field Type,Choices\nGait,radio,"1, Steady | 2, Unsteady"',
+    ],
+)
+def test_an_options_code_is_told_from_its_label(read, text):
+    assert read(text).rows == (Row("Gait", "Gait", "SINGLE_SELECT", ("Steady", "Unsteady"), codes=("1", "2")),)
+
+
+def test_a_merged_group_cell_serves_the_rows_below_it(read):
+    flowsheet = read(
+        "Group,Name,Type,Options\nLeft pupil,Size,number,\n,Note,text,N/A\nRight pupil,Size,number,\n,Note,text,-"
+    )
+    assert [(row.id, row.options) for row in flowsheet][1::2] == [("Left pupil: Note", ()), ("Right pupil: Note", ())]

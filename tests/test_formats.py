@@ -69,6 +69,8 @@ def test_a_transcript_that_is_written_out_reads_back_with_its_times(read):
         "[yesterday] pulse 120\n[today] pulse 80",
         "Assessment: I think you have gout.\nPlan: we will start colchicine.",
         "Pulse at 8:00\n80",
+        "00:32 BP 120/80, pulse 72.\n04:10 BP 90/50, pulse 118.",
+        "Nursing dictation bed 4 BP 120/80\nPulse 72",
     ],
 )
 def test_a_nurses_labels_and_clock_times_stay_speech(notes):
@@ -77,7 +79,7 @@ def test_a_nurses_labels_and_clock_times_stay_speech(notes):
 
 
 def test_a_title_is_set_aside_and_keeps_its_turn_number(ward):
-    chart = ward.extract("Dictation by temp nurse 38\nDate: 14 March 2025\n\nPulse 82.")
+    chart = ward.extract("Dictation for bed 38\nDate: 14 March 2025\n\nPulse 82.")
     assert [(each.id, each.evidence[0].turn) for each in chart.observations] == [("heart_rate", 3)]
     assert [item.why for item in chart.set_aside] == ["heading", "heading"]
 
@@ -181,3 +183,36 @@ def test_a_service_file_with_any_value_replaced_is_read_or_refused(tmp_path_fact
             if isinstance(found, Failure)
             else json.dumps(found.to_dict(), allow_nan=False)
         )
+
+
+def test_a_caption_that_is_only_a_number_is_speech(read):
+    cues = "".join(
+        f"00:0{at}.0 --> 00:0{at}.9\n{said}\n\n" for at, said in enumerate(["Heart rate is", "82", "today."])
+    )
+    assert spoken(read("bed.vtt", f"WEBVTT\n\n{cues}")) == ["Heart rate is 82 today."]
+
+
+def test_a_drug_before_a_colon_is_not_a_speaker():
+    visit = Transcript.parse("Doctor: How are you?\nPatient: My head hurts.\nMetformin: you can stop that.")
+    assert (visit.turns[2].speaker, visit.turns[2].text) == (None, "Metformin: you can stop that.")
+
+
+@pytest.mark.parametrize("guest", ["john smith", "15551234567", "John's iPhone"])
+def test_a_callers_handle_is_a_speaker(read, guest):
+    said = ["Dr. Diaz: How are you?", f"{guest}: My knee hurts.", "Dr. Diaz: Since when?"]
+    text = "WEBVTT\n\n" + "".join(f"{n}\n00:0{n}.0 --> 00:0{n}.9\n{line}\n\n" for n, line in enumerate(said))
+    assert [turn.speaker for turn in read("zoom.vtt", text).turns] == ["Dr. Diaz", guest, "Dr. Diaz"]
+
+
+@pytest.mark.parametrize(
+    "column, values", [("id", (1045, 1046)), ("Bed", (1, 2)), ("at", ("2027-01-08T08:00", "2027-01-08T20:00"))]
+)
+def test_lines_that_may_be_about_two_patients_or_shifts_are_not_merged(tmp_path, column, values):
+    (tmp_path / "a.csv").write_text(f"{column},speaker,text\n" + "".join(f"{each},Nurse,Pulse 80\n" for each in values))
+    assert [spoken(each) for each in Transcript.read_many(tmp_path)] == [["Pulse 80"], ["Pulse 80"]]
+
+
+def test_words_symbol_for_micro_is_kept(read):
+    micro = '<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r>', '<w:r><w:sym w:char="F06D"/></w:r>'
+    lines = (f"<w:p><w:r><w:t>Digoxin 125 </w:t></w:r>{sign}<w:r><w:t>g</w:t></w:r></w:p>" for sign in micro)
+    assert spoken(read("visit.docx", docx(*lines))) == ["Digoxin 125 µg"] * 2

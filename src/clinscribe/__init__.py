@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from clinscribe.errors import InputError as InputError
     from clinscribe.errors import LLMError as LLMError
     from clinscribe.errors import ModelError as ModelError
+    from clinscribe.export.fhir.bundle import to_fhir as to_fhir
+    from clinscribe.export.filing import Filing as Filing
+    from clinscribe.export.filing import Signature as Signature
+    from clinscribe.export.hl7 import to_hl7 as to_hl7
+    from clinscribe.export.html import to_html as to_html
+    from clinscribe.export.spreadsheet import to_csv as to_csv
     from clinscribe.flowsheet.extractor import FlowsheetExtractor as FlowsheetExtractor
     from clinscribe.flowsheet.live import Change as Change
     from clinscribe.flowsheet.live import LiveChart as LiveChart
@@ -44,6 +50,11 @@ _HOMES = {
     "entities.extractor": ("EntityExtractor",),
     "entities.result": ("Entity", "TaggedTranscript"),
     "errors": ("ClinscribeError", "InputError", "LLMError", "ModelError"),
+    "export.fhir.bundle": ("to_fhir",),
+    "export.filing": ("Filing", "Signature"),
+    "export.hl7": ("to_hl7",),
+    "export.html": ("to_html",),
+    "export.spreadsheet": ("to_csv",),
     "flowsheet.extractor": ("FlowsheetExtractor",),
     "flowsheet.result": ("Chart", "Observation"),
     "flowsheet.row": ("Row", "ValueType"),

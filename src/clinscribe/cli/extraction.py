@@ -1,27 +1,23 @@
 """What the extracting commands share: their inputs, and writing each draft as it is made."""
 
-import json
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
 
 from clinscribe.cli.output import destination, say
-from clinscribe.entities.result import TaggedTranscript
 from clinscribe.errors import InputError
-from clinscribe.export import html
-from clinscribe.export.conll import conll
-from clinscribe.export.markdown import markdown
+from clinscribe.export.filing import Filing
+from clinscribe.export.formats import FOR_AN_EHR, written
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.reading.audio.recogniser import Recogniser
 from clinscribe.reading.jsonl import parse_time
-from clinscribe.record.result import Note
 from clinscribe.runtime.extractor import Draft, Extractor
-from clinscribe.transcript import UNGROUNDED, Failure, SetAside, Transcript
+from clinscribe.transcript import UNGROUNDED, Failure, Transcript
 
-_FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "html"}
+_FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "html", ".csv": "csv", ".hl7": "hl7"}
 
 
 def read_inputs(
@@ -38,33 +34,30 @@ def refuse_overwriting(output: Path | None, *read: str | Path | None) -> None:
         raise InputError(f"{output} is among the inputs. Write the result somewhere else.")
 
 
-def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace) -> int:
+def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace, flowsheet: Flowsheet | None = None) -> int:
     """The exit status."""
-    form = options.format or _FORMATS.get(options.output.suffix.lower() if options.output else "")
+    form = options.format or _FORMATS.get(options.output.suffix.lower() if options.output else "", "table")
+    form = form if form in options.formats else "table"
     failed = False
-    is_page = form == "html" and options.command == "entities"
-    if is_page:
-        print(html.OPENING, file=file)
-    for draft in drafts:
-        if draft.error:
-            failed = True
-            say(draft.error)
-        if ungrounded := draft.set_aside.count(UNGROUNDED):
-            say(f"{draft.id}: proposals set aside because the LLM gave words that nobody said: {ungrounded}")
-        if form == "jsonl":
-            print(json.dumps(draft.to_dict()), file=file, flush=True)
-        elif form == "markdown" and isinstance(draft, Note):
-            print(markdown(draft), file=file, flush=True)
-        elif form == "conll" and isinstance(draft, TaggedTranscript):
-            for item in filter(attrgetter("evidence"), draft.set_aside):
-                say(f"{draft.id}: {_reason(item)}")
-            print(conll(draft), end="", file=file, flush=True)
-        elif is_page and isinstance(draft, TaggedTranscript):
-            print(html.section(draft), file=file, flush=True)
-        elif options.output or not draft.error:
+    if form == "csv" and options.output:
+        file.write("\ufeff")  # without it, Excel misreads UTF-8
+    for position, draft in enumerate(drafts):
+        error = draft.error
+        for message in _remarks(draft, form):
+            say(f"{draft.id}: {message}")
+        if form == "table" and (options.output or not error):
             from clinscribe.export.table import Tables
 
             Tables(file).draft(draft)
+        elif form != "table" and not (error and form in FOR_AN_EHR):
+            try:
+                file.write(written(Filing(draft, flowsheet), form, position, options.row_system))
+            except InputError as refusal:
+                error = f"{draft.id}: {refusal}"
+        file.flush()
+        if error:
+            failed = True
+            say(error)
     return int(failed)
 
 
@@ -82,10 +75,17 @@ def extract[D: Draft](
     return status
 
 
-def _reason(item: SetAside) -> str:
-    if item.why == "other_language":
-        return f"turn {item.evidence[0].turn} is in another language, and was not read."
-    return f"a proposal by the LLM was set aside as {item.why}."
+def _remarks(draft: Draft, form: str) -> Iterator[str]:
+    """What the output has no place for."""
+    if ungrounded := draft.set_aside.count(UNGROUNDED):
+        yield f"proposals set aside because the LLM gave words that nobody said: {ungrounded}"
+    if form in FOR_AN_EHR and draft.patient and not draft.at:
+        yield "no time of speaking was given, so the present time is used. Give --at, or `at` on its JSON line."
+    for item in draft.set_aside if form in (*FOR_AN_EHR, "conll") else ():
+        if item.evidence and item.why == "other_language":
+            yield f"turn {item.evidence[0].turn} is in another language, and was not read."
+        elif item.evidence:
+            yield f"set aside as {item.why}: turn {item.evidence[0].turn}, from character {item.evidence[0].start}."
 
 
 def _filed(transcripts: Iterator[Transcript | Failure], options: Namespace) -> Iterator[Transcript | Failure]:

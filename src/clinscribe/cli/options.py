@@ -12,6 +12,9 @@ _TASKS = ("flowsheet", "orders", "record", "entities")
 _LLM_EXAMPLES = "labelled visits to show an LLM; the local engine learns from them with `clinscribe train`"
 _ROWS = "your rows: JSON, CSV, Excel or a FHIR Questionnaire (default: the bundled general ward)"
 _COLUMNS = "for a table with unusual headings: id=Code,name=Title,value_type=Kind,options=Choices"
+_ROW_SYSTEM = "for FHIR: the code system of your row ids"
+_DATA = "where the service keeps its drafts (default: your user data folder)"
+_SPEECH = "Whisper for recordings: tiny, base, small (the default) or a folder"
 _HABITS = "labelled charts to learn your hospital's habits from"
 _TYPES = "entities: a YAML file that renames or drops the types of a corpus"
 _LABELS = "for an LLM: the types to find, as names with commas between, or a file of names and descriptions"
@@ -29,7 +32,8 @@ def parser() -> argparse.ArgumentParser:
 
     flowsheet = command("flowsheet", "Chart a nurse's dictation on a flowsheet.")
     _add_flowsheet_options(flowsheet, _ROWS)
-    _add_extraction_options(flowsheet, _HABITS)
+    _add_extraction_options(flowsheet, _HABITS, "hl7")
+    flowsheet.add_argument("--row-system", metavar="URI", help=_ROW_SYSTEM)
 
     orders = command("orders", "Find the medication, lab, imaging and follow-up orders in a consultation.")
     _add_extraction_options(orders, _LLM_EXAMPLES, "mediqa")
@@ -41,7 +45,7 @@ def parser() -> argparse.ArgumentParser:
     entities = command("entities", "Find problems, drugs, tests and other entities in English or Vietnamese speech.")
     entities.add_argument("--language", type=str.lower, choices=("en", "vi"), help="default: detected, turn by turn")
     entities.add_argument("--labels", metavar="NAMES|FILE", help=_LABELS)
-    _add_extraction_options(entities, _LLM_EXAMPLES, "conll", "html")
+    _add_extraction_options(entities, _LLM_EXAMPLES, "conll")
 
     transcribe = command("transcribe", "Write out a recording, or show how any transcript file is read.")
     _add_input_options(transcribe, "text", "jsonl")
@@ -59,6 +63,28 @@ def parser() -> argparse.ArgumentParser:
     add("flowsheet", nargs="?", type=Path, metavar="FILE", help=_ROWS)
     add("--columns", metavar="MAP", help=_COLUMNS)
     add("--format", choices=("table", "json"), default="table", help="json writes a flowsheet that you can edit")
+
+    serve = command("serve", "Run the service and its review page. Needs the serve extra.")
+    add = serve.add_argument
+    add("--port", type=int, default=8000, metavar="N", help="default: 8000")
+    add("--host", default="127.0.0.1", help="default: this machine only")
+    add("--certificate", type=Path, metavar="FILE", help="serve HTTPS, with the certificate and key in this PEM file")
+    add("--data", type=Path, metavar="DIR", help=_DATA)
+    add("--user", metavar="NAME", help="who signs with the service's own token (default: your login name)")
+    add("--flowsheet", type=Path, action="append", default=[], metavar="FILE", help="a ward's rows; may be repeated")
+    add("--columns", metavar="MAP", help=_COLUMNS)
+    add("--template", type=Path, action="append", default=[], metavar="FILE", help="a note's fields; may be repeated")
+    add("--fhir-url", metavar="URL", help="where signed drafts are sent, with any token in CLINSCRIBE_FHIR_TOKEN")
+    add("--row-system", metavar="URI", help=_ROW_SYSTEM)
+    add("--speech-model", metavar="NAME|DIR", help=_SPEECH)
+    add("--queue", type=_positive, default=64, metavar="N", help="transcripts that may wait (default: 64)")
+    _add_llm_options(serve)
+
+    add = command("users", "Give clinicians their own tokens for the service.").add_argument
+    add("action", choices=("add", "remove", "list"))
+    add("name", nargs="?", metavar="NAME", help="the name that they sign with")
+    add("--practitioner", metavar="Practitioner/ID", help="their id in the EHR")
+    add("--data", type=Path, metavar="DIR", help=_DATA)
 
     score = command("score", "Compare predictions with gold labels.")
     _add_scoring_options(score)
@@ -140,21 +166,21 @@ def _add_flowsheet_options(parser: argparse.ArgumentParser, purpose: str) -> Non
 
 
 def _add_extraction_options(parser: argparse.ArgumentParser, examples: str, *formats: str) -> None:
-    _add_input_options(parser, "table", "jsonl", *formats)
+    _add_input_options(parser, "table", "jsonl", "csv", "html", "fhir", *formats)
+    parser.set_defaults(row_system=None)
     _add_engine_options(parser, examples)
 
 
 def _add_input_options(parser: argparse.ArgumentParser, *formats: str) -> None:
     add = parser.add_argument
+    parser.set_defaults(formats=formats)
     add("inputs", nargs="+", metavar="INPUT", help="a transcript or recording, a folder, or - for standard input")
     add("--format", choices=formats, help=f"default: as the name of -o suggests, or {formats[0]}")
     add("-o", "--output", type=Path, metavar="FILE", help="write here instead of standard output")
     add("--patient", metavar="Patient/ID", help="whose chart this is (one transcript only)")
     add("--encounter", metavar="ID", help="which stay or visit (one transcript only)")
     add("--at", metavar="TIME", help="when it was spoken, as 2027-01-31T14:30 (one transcript only)")
-    add(
-        "--speech-model", metavar="NAME|DIR", help="Whisper for recordings: tiny, base, small (the default) or a folder"
-    )
+    add("--speech-model", metavar="NAME|DIR", help=_SPEECH)
 
 
 def _add_engine_options(parser: argparse.ArgumentParser, examples: str) -> None:

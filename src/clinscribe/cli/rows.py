@@ -24,14 +24,11 @@ def run(options: Namespace) -> int:
 
 
 def flowsheet_of(options: Namespace) -> Flowsheet | None:
-    pairs = [pair.partition("=") for pair in (options.columns or "").split(",") if pair.strip()]
-    if not all(heading.strip() for _, _, heading in pairs) or (pairs and not options.flowsheet):
-        raise InputError(
-            "--columns maps a flowsheet's headings. Give a flowsheet, and write it like id=Code,name=Title."
-        )
     if not options.flowsheet:
+        if options.columns:
+            raise InputError("--columns maps a flowsheet's headings. Give the flowsheet too.")
         return None
-    flowsheet = Flowsheet.read(options.flowsheet, {name.strip().lower(): heading for name, _, heading in pairs})
+    flowsheet = Flowsheet.read(options.flowsheet, options.columns)
     for note in flowsheet.notes:
         say(f"{options.flowsheet}: {note}")
     return flowsheet

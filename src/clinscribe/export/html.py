@@ -1,37 +1,29 @@
-"""Entities in colour, on one page that loads nothing and runs nothing."""
+"""One report that loads nothing and runs nothing, with each value's words marked in the transcript."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import pairwise
+from pathlib import Path
 
 from clinscribe.entities.result import Entity, TaggedTranscript
+from clinscribe.export.filing import Filing
+from clinscribe.export.lines import lines_of
 from clinscribe.export.plain import printable
-from clinscribe.transcript import Turn
+from clinscribe.runtime.extractor import Draft
+from clinscribe.transcript import Evidence, Turn
 
-OPENING = """<!doctype html>
+_OPENING = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Entities &middot; clinscribe</title>
+<title>Report &middot; clinscribe</title>
 <style>
-body { font: 17px/2.1 system-ui, sans-serif; color: #1c2430; max-width: 58rem; margin: 2rem auto; padding: 0 1rem }
-h1 { font-size: 1.4rem; margin: 0 }
-h2 { font-size: 1.05rem; border-top: 1px solid #d9dee6; margin: 1.5rem 0 .5rem; padding-top: .75rem }
-header p, .speaker, .note { color: #566070; font-size: .85rem }
-.turn { display: grid; grid-template-columns: 7rem minmax(0, 1fr); gap: .75rem; align-items: baseline }
-.turn p { margin: .15rem 0; overflow-wrap: anywhere }
-.failed { color: #a4161a; font-weight: 600 }
-mark { background: oklch(92% .07 var(--hue)); color: inherit; border-radius: .3em; padding: .15em .3em;
-  box-decoration-break: clone; -webkit-box-decoration-break: clone; print-color-adjust: exact }
-mark::after { content: attr(data-label); color: oklch(38% .11 var(--hue)); font-size: .68em; font-weight: 700;
-  display: inline-block; line-height: 1; margin-left: .5em }
-mark.doubted { background: none; outline: 2px dashed oklch(72% .12 var(--hue)); outline-offset: -2px }
-mark.absent { text-decoration: line-through }
-</style>
-<header>
-<h1>Entities</h1>
-<p>A draft, to be reviewed. A dashed outline marks what is absent, possible, past or about another person.</p>
-</header>"""
+{}</style>
+<h1>clinscribe report</h1>
+"""
+_OUTLINES = "A dashed outline marks what is absent, possible, past or about another person."
 
 # The commonest types keep their colours in both languages. Others are spread around the colour wheel.
 _HUES = {
@@ -45,21 +37,74 @@ _HUES = {
 }
 
 
-def section(tagged: TaggedTranscript) -> str:
-    lines = [f"<h2>{_text(tagged.title)}</h2>"]
-    if tagged.error:
-        lines.append(f'<p class="failed">Failed. {_text(tagged.error)}</p>')
-    elif not tagged.entities:
-        lines.append('<p class="note">No entities were found.</p>')
+def to_html(filing: Filing, position: int = 0) -> str:
+    """A page may hold several. Only the one at position 0 opens it."""
+    draft, signature = filing.draft, filing.signature
+    standing = "A draft, to be reviewed and signed."
+    if signature:
+        standing = f"{'Amended' if filing.earlier else 'Signed'} by {signature.name}, {signature.at:%Y-%m-%d %H:%M %Z}."
+    spoken = f" Spoken {draft.at:%Y-%m-%d %H:%M %Z}".rstrip() + "." if draft.at else ""
+    roles = "; ".join(f"{name}, {role}" for name, role in draft.inferred_roles.items())
+    notes = f"{standing}{spoken} Model: {draft.engine.name} {draft.engine.version}."
+    lines = [f"<section><h2>{_text(draft.title)}</h2>"]
+    if draft.error:
+        lines.append(f'<p class="failed">Failed. {_text(draft.error)}</p>')
+    else:
+        lines.append(f'<p class="note">{_text(notes + f" Roles were inferred: {roles}." * bool(roles))}</p>')
+        lines += _entities(draft) if isinstance(draft, TaggedTranscript) else _beside_transcript(draft, position)
+    opening = "" if position else _OPENING.format(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))
+    return opening + "\n".join([*lines, "</section>\n"])
+
+
+def _beside_transcript(draft: Draft, position: int) -> Iterator[str]:
+    def links(evidence: Sequence[Evidence]) -> str:
+        quotes = (f'<a href="#q{position}-{e.turn}-{e.start}">&ldquo;{_text(e.quote)}&rdquo;</a>' for e in evidence)
+        return " ".join(quotes) or '<span class="note">Not in the transcript.</span>'
+
+    found, quoted = [*lines_of(draft)], defaultdict(list)
+    yield '<div class="sides"><div><table>' if found else '<div class="sides"><div>Nothing was found.<table>'
+    for line in found:
+        name, value, more = map(_text, line.summary)
+        flags = "".join(f' <span class="flag">{_text(flag.replace("_", " "))}</span>' for flag in line.flags)
+        yield f"<tr><th>{name}<td><b>{value}</b> {more}{flags}<br>{links(line.evidence)}"
+        for each in line.evidence:
+            quoted[each.turn].append((each.start, each.end, "value"))
+    yield "</table><h3>Set aside</h3><table>" if draft.set_aside else ""
+    for item in draft.set_aside:
+        yield f"<tr><th>{_text(item.why.replace('_', ' '))}<td>{links(item.evidence)}"
+        for each in item.evidence:
+            quoted[each.turn].append((each.start, each.end, "aside"))
+    yield "</table></div><div>"
+    for turn in draft.turns:
+        yield _turn(turn, "".join(_highlighted(turn, quoted[turn.number], f"q{position}-{turn.number}")))
+    yield "</div></div>"
+
+
+def _highlighted(turn: Turn, spans: list[tuple[int, int, str]], anchor: str) -> Iterator[str]:
+    """Spans may overlap, so the text is cut at every edge."""
+    waiting, reach = sorted(spans, reverse=True), {"value": 0, "aside": 0}
+    for start, end in pairwise(sorted({0, len(turn.text), *(edge for span in spans for edge in span[:2])})):
+        while waiting and waiting[-1][0] <= start:
+            _, until, kind = waiting.pop()
+            reach[kind] = max(reach[kind], until)
+        text, marked = _text(turn.text[start:end]), [kind for kind, until in reach.items() if until > start]
+        yield f'<mark class="{marked[0]}"><span id="{anchor}-{start}">{text}</span></mark>' if marked else text
+
+
+def _entities(tagged: TaggedTranscript) -> Iterator[str]:
+    yield f'<p class="note">{_OUTLINES if tagged.entities else "No entities were found."}</p><div class="entities">'
     unread = {evidence.turn for item in tagged.set_aside if item.why == "other_language" for evidence in item.evidence}
-    if refused := sum(item.why != "other_language" for item in tagged.set_aside):
-        lines.append(f'<p class="note">Proposals by the LLM that were set aside: {refused}.</p>')
+    if refused := sum(item.why not in ("other_language", "heading") for item in tagged.set_aside):
+        yield f'<p class="note">Proposals that were set aside: {refused}.</p>'
     for turn, entities in tagged.by_turn():
         note = ' <span class="failed">Not read: another language.</span>' * (turn.number in unread)
-        speaker = _text(f"{turn.number} {turn.speaker or ''}".strip())
-        speech = "".join(_marked(turn, entities))
-        lines.append(f'<div class="turn"><span class="speaker">{speaker}</span><p>{speech}{note}</p></div>')
-    return "\n".join(["<section>", *lines, "</section>"])
+        yield _turn(turn, "".join(_marked(turn, entities)) + note)
+    yield "</div>"
+
+
+def _turn(turn: Turn, speech: str) -> str:
+    speaker = _text(f"{turn.number} {turn.speaker or ''}".strip())
+    return f'<div class="turn"><span class="speaker">{speaker}</span><p>{speech}</p></div>'
 
 
 def _marked(turn: Turn, entities: Sequence[Entity]) -> Iterator[str]:

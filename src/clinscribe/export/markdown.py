@@ -11,12 +11,12 @@ TO_CHECK = ("unsupported", "unclear", "retracted", "conflicting", "other_languag
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&]|^[-+]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
 
 
-def markdown(note: Note) -> str:
+def markdown(note: Note, signer: str | None = None) -> str:
     """Fields that were not discussed are left out. Those that the model cannot fill say so."""
     title = _text(note.title)
     if note.error:
         return f"# {title}\n\n**Failed.** {_text(note.error)}\n"
-    parts = [f"# {title}", "Draft, to be reviewed and signed."]
+    parts = [f"# {title}", f"Signed by {_text(signer)}." if signer else "Draft, to be reviewed and signed."]
     for field, text in note.record.items():
         if text or field in note.unfilled:
             parts += [f"## {_text(heading(field))}", _text(text) or "*The model cannot fill this field.*"]

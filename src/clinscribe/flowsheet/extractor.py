@@ -1,24 +1,25 @@
 """The front door of the flowsheet task."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clinscribe.flowsheet.charting import observations, settle, with_conditions_checked
+from clinscribe.flowsheet.charting import Finding, observations, settle, with_conditions_checked
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
 from clinscribe.flowsheet.guards import guard
-from clinscribe.flowsheet.habits import Habits
+from clinscribe.flowsheet.habits import Habits, Studied
 from clinscribe.flowsheet.judge import judge
 from clinscribe.flowsheet.leftovers import set_aside, with_refused
 from clinscribe.flowsheet.local import LocalEngine, Reading
-from clinscribe.flowsheet.result import Chart
+from clinscribe.flowsheet.result import Chart, Observation
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.language.speech import Speech
 from clinscribe.runtime.extractor import Extractor
 from clinscribe.runtime.model import Model
-from clinscribe.transcript import Transcript
+from clinscribe.transcript import Transcript, Turn
 
 if TYPE_CHECKING:
     from clinscribe.runtime.examples import Shots
@@ -47,11 +48,31 @@ class FlowsheetExtractor(Extractor[Chart]):
         self._local = LocalEngine(self.flowsheet, Model("flowsheet", model))
         self._habits = Habits(self._local, charts) if charts and not llm else None
         self._units = UnitChooser(self.flowsheet, charts)
+        self._studied: Studied = {}
         self.engine = (llm or self._local.model).engine
         if llm:
             from clinscribe.flowsheet.llm import LLMEngine  # its libraries would slow the local engine's start
 
             self._llm_engine = LLMEngine(llm, self.flowsheet, self._local, charts, shots)
+
+    def taught(self, charts: Sequence[LabelledChart]) -> FlowsheetExtractor:
+        """A copy of a local extractor with these examples in place of its own. It reads only those that are new."""
+        pupil = copy(self)
+        pupil._studied = dict(self._studied)
+        pupil._habits = Habits(self._local, charts, pupil._studied) if charts else None
+        pupil._units = UnitChooser(self.flowsheet, charts)
+        return pupil
+
+    def likeliest(self, speech: str) -> tuple[Observation, ...]:
+        """The best guess at what these words would chart, even if they were said of the past or were taken back."""
+        reading = self._local.listen(Speech.of(Transcript((Turn(1, speech),))))
+        self._local.weigh(reading, self._local.nearest)
+        if not reading.candidates:
+            return ()
+        has_number = any(candidate.amount for candidate in reading.candidates)
+        plausible = [each for each in reading.candidates if each.amount or each.row.options or not has_number]
+        best = max(plausible, key=lambda each: each.logit + each.retrieval + 2 * bool(each.amount))
+        return observations(reading, [Finding([best], None)], self._units)
 
     def _extract(self, transcript: Transcript) -> Chart:
         reading = self._local.listen(Speech.of(transcript))

@@ -36,10 +36,18 @@ class _Case(NamedTuple):
     charted: bool
 
 
+# What was learned from each chart, by the chart's transcript and entries.
+Studied = dict[object, list[tuple[str, _Case]]]
+
+
 class Habits:
-    def __init__(self, engine: LocalEngine, charts: Sequence[LabelledChart]) -> None:
+    def __init__(self, engine: LocalEngine, charts: Sequence[LabelledChart], studied: Studied | None = None) -> None:
+        """With `studied`, a chart that is in it is not read again, and nothing is written to the cache."""
         rows = [card.row for card in engine.deck.cards]
-        fitted = cached("habits", (engine.model.engine, rows, charts), lambda: _fit(engine, charts))
+        if studied is None:
+            fitted = cached("habits", (engine.model.engine, rows, charts), lambda: _fit(engine, charts, {}))
+        else:
+            fitted = _fit(engine, charts, studied)
         self._targets, self._vectors, self._weights = fitted["targets"], fitted["vectors"], fitted["weights"]
         self._slope, self._shift = fitted["calibration"]
         self._charted = np.flatnonzero(fitted["charted"])
@@ -80,14 +88,17 @@ def _kernel(targets: np.ndarray, vectors: Floats, other_targets: np.ndarray, oth
     return _ROW_VARIANCE + (targets[:, None] == other_targets) * (_OPTION_VARIANCE + _WORDING_VARIANCE * likeness)
 
 
-def _fit(engine: LocalEngine, charts: Sequence[LabelledChart]) -> Arrays:
+def _fit(engine: LocalEngine, charts: Sequence[LabelledChart], studied: Studied) -> Arrays:
     by_row = defaultdict(list)
     index = answers.target_index(engine.deck)
-    for chart in charts:
-        if chart.transcript:
-            reading = engine.read(Speech.of(chart.transcript))
-            for row, case in _cases(engine, reading, chart.entries, index):
-                by_row[row].append(case)
+    lessons = [(chart.transcript, chart.entries) for chart in charts if chart.transcript]
+    for forgotten in studied.keys() - set(lessons):
+        del studied[forgotten]
+    for transcript, entries in lessons:
+        if (transcript, entries) not in studied:
+            studied[transcript, entries] = [*_cases(engine, engine.read(Speech.of(transcript)), entries, index)]
+        for row, case in studied[transcript, entries]:
+            by_row[row].append(case)
     groups = [cases[-_MOST_CASES_IN_A_ROW:] for cases in by_row.values()]
     cases = [case for group in groups for case in group]
     slope, shift = calibration = _calibration(cases)

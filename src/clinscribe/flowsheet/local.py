@@ -23,6 +23,7 @@ from clinscribe.runtime.pieces import Floats
 
 _MAX_CARDS = 12
 _MAX_RETRIEVAL_GAP = 5.0
+_NEAREST = 3
 _MIN_LOGIT = -5.0
 _STATEMENTS_AT_ONCE = 128
 
@@ -93,6 +94,11 @@ class LocalEngine:
 
     def scores(self, heard: list[Heard], vectors: Floats) -> Floats:
         return retrieval.target_scores(vectors, self._targets, retrieval.overlaps(self.deck, heard))
+
+    def nearest(self, reading: Reading, which: slice) -> list[list[int]]:
+        """Each statement's closest targets."""
+        scores = self.scores([Heard(statement) for statement in reading.statements[which]], reading.vectors[which])
+        return np.argsort(-scores, axis=1)[:, :_NEAREST].tolist()
 
     def read(self, dictation: Speech) -> Reading:
         return self.weigh(self.listen(dictation))

@@ -32,11 +32,19 @@ class Flowsheet:
             raise InputError(f"Several rows have the id {repeated}. Give each row its own id.")
 
     @classmethod
-    def read(cls, path: str | Path, columns: Mapping[str, str] | None = None) -> Flowsheet:
+    def read(cls, path: str | Path, columns: Mapping[str, str] | str | None = None) -> Flowsheet:
         """From JSON, CSV, Excel or a FHIR Questionnaire. `columns` gives a field's heading, where that is unusual."""
-        data, notes = read_bytes(path), list[str]()
-        with naming(path):
-            return cls([*rows_in(data, path, columns or {}, notes)], notes)
+        return cls.parse(read_bytes(path), path, columns)
+
+    @classmethod
+    def parse(cls, data: bytes, name: str | Path, columns: Mapping[str, str] | str | None = None) -> Flowsheet:
+        """From a file's content. As text, `columns` is written id=Code,name=Title."""
+        if isinstance(columns, str):
+            pairs = (pair.partition("=") for pair in columns.split(",") if pair.strip())
+            columns = {field.strip().lower(): heading for field, _, heading in pairs}
+        notes: list[str] = []
+        with naming(name):
+            return cls([*rows_in(data, name, columns or {}, notes)], notes)
 
     @classmethod
     def bundled(cls) -> Flowsheet:

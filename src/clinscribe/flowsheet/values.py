@@ -80,7 +80,7 @@ def in_unit(row: Row, value: float, spoken: Unit | None, wanted: Unit | None) ->
             flags.append("unit_assumed")
     elif measure_of(row) == "glucose" and (30 < value <= 110 if str(wanted) == "mmol/L" else value < 30):
         flags.append("unit_assumed")
-    if not _is_plausible(row, value, wanted or spoken):
+    if not is_plausible(row, value, wanted or spoken):
         flags.append("implausible")
     return Number(round(value, 6), wanted or spoken, tuple(flags))
 
@@ -170,7 +170,7 @@ def _round(value: float) -> float:
     return round(value, 2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0)
 
 
-def _is_plausible(row: Row, value: float, unit: Unit | None) -> bool:
+def is_plausible(row: Row, value: float, unit: Unit | None) -> bool:
     if row.range:
         return row.range[0] <= value <= row.range[1]
     measure = measure_of(row)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from clinscribe.errors import InputError
 from clinscribe.reading.cues import Cue
 from clinscribe.reading.speakers import label_of, speakers_among
-from clinscribe.reading.text import TIME, seconds_in
+from clinscribe.reading.stamps import TIME, seconds_in
 
 SUFFIXES = (".vtt", ".srt")
 
@@ -41,8 +41,11 @@ def _lines(text: str) -> Iterator[Cue]:
     lines = ["", *map(str.strip, text.splitlines()), ""]
     seconds, is_skipped = None, False
     for number, line in enumerate(lines[1:-1], 1):
-        is_first, following = not lines[number - 1], lines[number + 1] or "".join(lines[number + 2 : number + 3])
-        is_id = "->" in following and (line.isdecimal() or (is_first and bool(lines[number + 1]) and " " not in line))
+        is_first = not lines[number - 1]
+        # A number straight after the times is what was said. Some programs put a blank line after every line.
+        is_counter = line.isdecimal() and "->" not in (lines[number - 1] or lines[number - 2])
+        is_id = "->" in lines[number + 1] and (is_counter or (is_first and " " not in line))
+        is_id |= is_counter and is_first and "->" in "".join(lines[number + 1 : number + 3])
         if times := _TIMES.fullmatch(line):
             start, end = map(seconds_in, times.groups())
             seconds, is_skipped = (start, max(start, end)), False
@@ -51,7 +54,7 @@ def _lines(text: str) -> Iterator[Cue]:
         elif "-->" in line and re.match(r"[\d:]{2}|-->", line):
             raise InputError(f"The times on line {number} are damaged. Write them like 00:01:02.000 --> 00:01:05.000.")
         elif line and seconds and not (is_skipped or is_id):
-            if is_first and (line.isdecimal() or lines[number + 1].startswith("00:")):
+            if is_first and (is_counter or lines[number + 1].startswith("00:")):
                 raise InputError(f"The caption at line {number} has no times. Export the file again.")
             unvoiced, *voiced = _VOICE.split(line)
             for speaker, said in zip([None, *voiced[::2]], [unvoiced, *voiced[1::2]], strict=True):

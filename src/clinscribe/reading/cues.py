@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -72,6 +73,16 @@ def word_by_word(segment: Cue, words: Sequence[Cue]) -> list[Cue]:
             sure = min((word.confidence for word in own if word.confidence is not None), default=None)
             heard.append(Cue(tokens[at], segment.speaker, (spans[0][0], spans[-1][1]) if spans else None, sure))
     return with_times_filled(heard, segment.seconds)
+
+
+def by_sentence(words: Sequence[Cue]) -> list[Cue]:
+    """Each sentence goes to whoever has most of its words, since a word at its edge is often given to the next."""
+    voted: list[Cue] = []
+    for sentence in _sentences(word._replace(speaker=None) for word in words):
+        own = words[len(voted) : len(voted) + len(sentence)]
+        speaker = mode([word.speaker for word in own if word.speaker] or [voted[-1].speaker if voted else None])
+        voted += (word._replace(speaker=speaker) for word in own)
+    return voted
 
 
 def with_times_filled(words: Sequence[Cue], within: Seconds | None = None) -> list[Cue]:

@@ -10,7 +10,8 @@ from clinscribe.errors import InputError
 from clinscribe.reading import captions, conll, jsonl, office, tables, turn_rows
 from clinscribe.reading.cues import turns_of
 from clinscribe.reading.decoding import decoded, naming, read_bytes
-from clinscribe.reading.speakers import label_of
+from clinscribe.reading.speakers import label_of, speakers_among
+from clinscribe.reading.stamps import TIME
 from clinscribe.reading.text import turns_in
 from clinscribe.transcript import Turn
 
@@ -33,6 +34,8 @@ def content_of(data: bytes, name: str | Path) -> Iterator[jsonl.Found] | tuple[T
     if records := records_in(text, name):
         return turn_rows.gathered(records)
     is_table = suffix in tables.SUFFIXES
+    if kind and not all("\t" in line for line in text.splitlines() if line.strip()):
+        return turns_in(text)  # a table's reader would pass over the paragraphs around it
     if table := tables.table_in(text, partial(turn_rows.is_header, is_surely_a_table=is_table)):
         return turn_rows.gathered(turn_rows.records_of(table))
     return _without_header(text) if is_table else turns_in(text)
@@ -58,9 +61,11 @@ def read_records(path: str | Path) -> Iterator[jsonl.Found]:
 
 def _without_header(text: str) -> Iterator[jsonl.Found] | tuple[Turn, ...]:
     first = re.match(r'\s*"?([^",;\t\n]{1,50})"?([,;\t])', text)
-    if first and label_of(f"{first[1]}:"):
-        table = tables.table_under(["speaker", "text"], text, first[2])
-        return turn_rows.gathered(turn_rows.records_of(table))
-    if first and ":" not in first[1]:
+    if not first or ":" in first[1]:
+        return turns_in(text)
+    lines = [*tables.table_under(["speaker", "text"], text, first[2]).lines]
+    said = [f"{cells[0]}: {' '.join(cells[1:])}" for _, cells in lines]
+    has_times = all(re.fullmatch(TIME, cells[1]) for _, cells in lines if cells[1:])
+    if has_times or not speakers_among([*map(label_of, said)], said) >= {cells[0].strip() for _, cells in lines}:
         raise InputError(_NO_HEADER)
-    return turns_in(text)
+    return turn_rows.gathered(turn_rows.records_of(tables.Table(["speaker", "text"], iter(lines), first[2])))

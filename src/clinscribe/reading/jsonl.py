@@ -142,7 +142,10 @@ def _turn(entry: Any, position: int) -> Turn:
     if not number.isdecimal() or len(number) > 18:
         raise InputError(f"Turn {position} has a turn_id that is not a whole number. Number the turns.")
     timings = _timings(Node(fields, f"transcript[{position - 1}]"), len(text))
-    speaker, is_heading = optional_text(fields, "speaker"), fields.get("heading") is True
+    speaker, is_heading = (
+        optional_text(fields, "speaker") or optional_text(fields, "role"),
+        fields.get("heading") is True,
+    )
     return Turn(int(number), text, speaker, timings=timings, is_heading=is_heading)
 
 

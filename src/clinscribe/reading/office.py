@@ -16,6 +16,8 @@ MAX_CELLS = 5_000_000
 
 _WORD, _EXCEL = "word/document.xml", "xl/workbook.xml"
 _BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# In the Symbol font, what is stored as "mg" shows as micrograms.
+_SYMBOLS = {0x6D: "µ", 0xA3: "≤", 0xB3: "≥", 0xB0: "°", 0xB1: "±", 0xB4: "×", 0xAD: "↑", 0xAF: "↓", 0xAE: "→"}
 _UNSHOWN = ("pPr", "del", "moveFrom", "Fallback")
 
 
@@ -48,6 +50,11 @@ def _shown(element: ElementTree.Element) -> Iterator[str]:
     tag = element.tag.rpartition("}")[2]
     if tag == "t":
         yield element.text or ""
+    elif tag == "sym":
+        code = next((value for key, value in element.attrib.items() if key.endswith("char")), "0")
+        yield _SYMBOLS.get(int(code, 16) % 256, "\ufffd")
+    elif tag == "r" and any("Symbol" in font.attrib.values() for font in element.findall("{*}rPr/{*}rFonts")):
+        yield from (_SYMBOLS.get(ord(sign) % 256, sign) for child in element for text in _shown(child) for sign in text)
     elif tag == "tr":
         yield "\t".join(" ".join("".join(_shown(cell)).split()) for cell in element.findall("{*}tc")) + "\n"
     elif tag not in _UNSHOWN and not (tag == "r" and _is_struck(element)):
@@ -57,8 +64,8 @@ def _shown(element: ElementTree.Element) -> Iterator[str]:
 
 
 def _is_struck(run: ElementTree.Element) -> bool:
-    strike = run.find("{*}rPr/{*}strike")
-    return strike is not None and {"0", "false"}.isdisjoint(strike.attrib.values())
+    strikes = (*run.findall("{*}rPr/{*}strike"), *run.findall("{*}rPr/{*}dstrike"))
+    return any({"0", "false"}.isdisjoint(strike.attrib.values()) for strike in strikes)
 
 
 def sheets_in(data: bytes) -> dict[str, list[list[str]]]:

@@ -1,5 +1,6 @@
 """A FHIR R4 Questionnaire, as a flowsheet."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from clinscribe.reading.flowsheet_table import Entry
@@ -24,10 +25,15 @@ def entries_in(document: Node, notes: list[str]) -> list[tuple[str, Entry]]:
     sets = [*resources, *forms[0]["contained"]]
     value_sets = {name: each for each in sets for name in (f"#{each['id'].text()}", each["url"].text()) if name}
     entries = []
-    for item, group in _questions(forms[0], None):
+    questions = [*_questions(forms[0], ())]
+    counts = Counter((item["text"].text(), groups[-1:]) for item, groups in questions)
+    for item, groups in questions:
+        # The nearest heading is enough, unless it repeats: "Pulses" under both "Left leg" and "Right leg".
+        group = " ".join(groups if counts[item["text"].text(), groups[-1:]] > 1 else groups[-1:]) or None
         options = dict(_options(item, value_sets))
         written = item["type"].required_text()
         kind = next((kind for kind, types in _KINDS.items() if written in types), None)
+        kind = "STRING" if written == "open-choice" and not options else kind
         if kind and (options or kind != "SINGLE_SELECT"):
             select = "MULTI_SELECT" if item["repeats"].value is True else "SINGLE_SELECT"
             entries.append((item.place, _entry(item, select if options else kind, options, group)))
@@ -37,14 +43,14 @@ def entries_in(document: Node, notes: list[str]) -> list[tuple[str, Entry]]:
     return entries
 
 
-def _questions(parent: Node, group: str | None, level: int = 0) -> Iterator[tuple[Node, str | None]]:
-    """Each with the text of the group or question above it."""
+def _questions(parent: Node, groups: tuple[str, ...], level: int = 0) -> Iterator[tuple[Node, tuple[str, ...]]]:
+    """Each with the texts of the groups and questions above it."""
     if level > _MOST_LEVELS:
         raise parent.error("is nested too deeply")
     for item in parent["item"]:
         if item["type"].text() not in ("group", "display"):
-            yield item, group
-        yield from _questions(item, item["text"].text() or group, level + 1)
+            yield item, groups
+        yield from _questions(item, (*groups, *filter(None, [item["text"].text()])), level + 1)
 
 
 def _options(item: Node, value_sets: dict[str, Node]) -> Iterator[tuple[str, str]]:
@@ -52,8 +58,11 @@ def _options(item: Node, value_sets: dict[str, Node]) -> Iterator[tuple[str, str
         yield from (("Yes", "true"), ("No", "false"))
     value_set = value_sets.get(item["answerValueSet"].text() or "", Node(None))
     listed = [concept for part in value_set["compose"]["include"] for concept in part["concept"]]
-    for concept in [*value_set["expansion"]["contains"]] or listed:
-        yield _labelled(concept)
+    concepts = [*value_set["expansion"]["contains"]] or listed
+    for concept in concepts:
+        concepts += concept["contains"]
+        if concept["abstract"].value is not True:
+            yield _labelled(concept)
     for option in item["answerOption"]:
         if option["valueCoding"]:
             yield _labelled(option["valueCoding"])

@@ -8,14 +8,19 @@ from typing import NamedTuple
 
 from clinscribe.language.vocabulary import table
 from clinscribe.reading.speakers import Label, label_of, speakers_among
+from clinscribe.reading.stamps import TIME, are_offsets, seconds_in
 from clinscribe.transcript import MAX_CHARACTERS, Timing, Turn
-
-TIME = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,7})?"
 
 _SPAN = rf"(?P<start>{TIME})(?:\s{{0,3}}(?:-->|[-–])\s{{0,3}}(?P<end>{TIME}))?(?P<half>\s?[ap]m\b)?"
 _LEADING = re.compile(rf"\s{{0,9}}[\[(]?{_SPAN}[\])]?(?:\s{{0,3}}[-–|]\s)?(?:\s+|$|(?<=[\])]))", re.IGNORECASE)
 # "Doctor (0:03): ...", or a line of its own above the speech, as Teams and Otter write it: "Ana Diaz   0:03".
 _AFTER_NAME = re.compile(rf"(?P<name>[^:\t]{{1,50}}?)\s{{0,9}}[\[(]?(?<!\d){_SPAN}[\])]?\s{{0,3}}(?::\s*|\t|$)")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_PLACE_OR_DATE = re.compile(
+    r"\b(?:ward|bed|room|unit|bay|page) \w+|(?:\d\d?(?:\w\w)?[ ,/.-]{1,2}){0,2}(?:[a-z]{3,9} )?(?:19|20)\d\d[\d_:T./ -]*"
+    r"|\b(?:Dr|Mrs?|Ms)\.",
+    re.IGNORECASE,
+)
 _MOST_HEADINGS = 15
 
 
@@ -26,10 +31,6 @@ class _Line(NamedTuple):
     after_stamp: str
 
 
-def seconds_in(time: str) -> float:
-    return round(sum(float(part) * 60**at for at, part in enumerate(time.replace(",", ".").split(":")[::-1])), 3)
-
-
 def turns_in(text: str) -> tuple[Turn, ...]:
     """A turn's number is that of its line, not counting blank ones, and its text is the end of that line."""
     if len(text) > 4 * MAX_CHARACTERS:
@@ -38,21 +39,19 @@ def turns_in(text: str) -> tuple[Turn, ...]:
     headings = len([*takewhile(_is_heading, lines[:-1][:_MOST_HEADINGS])])
     speech = lines[headings:]
     speakers = speakers_among([line.label for line in speech], [line.after_stamp for line in speech])
-    are_offsets = _are_offsets([line.stamp for line in speech if line.stamp])
+    is_timed = _is_timed(speech)
     turns = [Turn(number, line.text, is_heading=True) for number, line in enumerate(lines[:headings], 1)]
     stamps: dict[int, re.Match[str]] = {}
     speaker = stamp = None
     for number, line in enumerate(speech, headings + 1):
         said = line.text
-        # A time of day belongs to a nurse's reading. In a conversation it is only when the line was spoken.
-        if not line.stamp or are_offsets or len(speakers) > 1:
-            if line.label and line.label.name in speakers:
-                speaker, said = line.label.name, line.label.rest
-            else:
-                said = line.after_stamp
+        label = line.label if line.label and line.label.name in speakers else None
+        # A time of day belongs to a nurse's reading. Before a speaker in a conversation, it is when they spoke.
+        if not line.stamp or is_timed or (label and (len(speakers) > 1 or line.stamp.re is _AFTER_NAME)):
+            speaker, said = (label.name, label.rest) if label else (speaker, line.after_stamp)
             stamp = line.stamp or stamp
         if said.strip():
-            if stamp and are_offsets:
+            if stamp and is_timed:
                 stamps[len(turns)] = stamp
             turns.append(Turn(number, said, speaker))
             speaker = stamp = None
@@ -62,8 +61,12 @@ def turns_in(text: str) -> tuple[Turn, ...]:
 def _line(text: str) -> _Line:
     if stamp := _LEADING.match(text):
         return _Line(text, label_of(text[stamp.end() :]), stamp, text[stamp.end() :])
-    if (stamp := _AFTER_NAME.match(text)) and (label := label_of(f"{stamp['name'].strip()}:")):
-        return _Line(text, label._replace(rest=text[stamp.end() :]), stamp, text)
+    if (stamp := _AFTER_NAME.match(text)) and (label := label_of(f"{stamp['name'].strip('[] ')}:")):
+        is_set_off = text[0] == "[" or (stamp.end() == len(text) and text[stamp.end("name") :].startswith("  "))
+        if is_set_off or label.form != "handle":
+            return _Line(
+                text, Label(label.name, text[stamp.end() :], "sure" if is_set_off else label.form), stamp, text
+            )
     return _Line(text, label_of(text), None, text)
 
 
@@ -74,26 +77,22 @@ def _is_heading(line: _Line) -> bool:
     if not text or (colon and key.strip("* ").lower() in known["heading_keys"] and len(value) < 100):
         return True
     words = re.findall(r"[^\W\d]+", text.lower())
-    is_date = bool(re.search(r"\b(19|20)\d\d\b", text) and re.search(r"\d[/.-]\d|[a-z]{3}", text.lower()))
-    if is_date and set(words) <= {*known["date_words"]}:
+    if _YEAR.search(text) and re.search(r"\d[/.-]\d|[a-z]{3}", text.lower()) and set(words) <= {*known["date_words"]}:
         return True
-    is_spoken = re.search(r"[.?!,]\s|[.?!]$", re.sub(r"\b(Dr|Mrs?|Ms)\.", "", text)) or (
-        line.label and line.label.is_role
-    )
-    return len(words) <= 10 and not is_spoken and not {*known["title_words"]}.isdisjoint(words)
+    undated = _PLACE_OR_DATE.sub("", text[:200])
+    is_spoken = re.search(r"[.?!,]\s+[a-z]|[.?!]$|\d|^[a-z]", undated) or (line.label and line.label.form == "sure")
+    return len(words) <= 12 and not is_spoken and not {*known["title_words"]}.isdisjoint(words)
 
 
-def _are_offsets(stamps: Sequence[re.Match[str]]) -> bool:
-    """Whether the times count from the start of a recording, and are not what the ward's clock showed."""
+def _is_timed(lines: Sequence[_Line]) -> bool:
+    starts = [at for at, line in enumerate(lines) if line.stamp]
+    stamps = [line.stamp for line in lines if line.stamp]
     if not stamps or any(stamp["half"] for stamp in stamps):
         return False
-    if any(re.search(r"[.,]|-->", stamp[0]) for stamp in stamps if stamp.re is _LEADING):
+    if "-->" in stamps[0][0] or (stamps[0].re is _AFTER_NAME and seconds_in(stamps[0]["start"]) < 300):
         return True
-    times = [seconds_in(stamp["start"]) for stamp in stamps]
-    is_precise = all(stamp["start"].count(":") == 2 for stamp in stamps)
-    if is_precise:
-        return times[0] < 3600 and (times[0] == 0 or any(time % 60 for time in times))
-    return times[0] < 60 and times == sorted(times) and any(time % 5 for time in times[:1] + times[2:] + times[-1:])
+    words = [sum(len(line.text.split()) for line in lines[at:end]) for at, end in pairwise(starts)]
+    return are_offsets([stamp["start"] for stamp in stamps], words)
 
 
 def _timed(turns: list[Turn], stamps: dict[int, re.Match[str]]) -> tuple[Turn, ...]:

@@ -8,21 +8,25 @@ from itertools import chain
 from clinscribe.errors import InputError
 from clinscribe.reading.cues import Cue, turns_of
 from clinscribe.reading.jsonl import Found, Record, optional_text
+from clinscribe.reading.stamps import TIME, are_offsets, seconds_in
 from clinscribe.reading.tables import Table, folded
-from clinscribe.reading.text import TIME, seconds_in
 from clinscribe.transcript import Seconds, Timing, Turn
 
 _NAMES = {
-    "text": "text, transcript, transcription, utterance, content, dialogue, dialog, dictation, speech, sentence, message",
+    "text": "text, transcript, transcription, utterance, content, dialogue, dialog, dictation, speech, sentence",
     "speaker": "speaker, role, speaker name, speaker label, speaker id, speaker role, participant, who",
     "start": "start, start time, begin, begin time, start s, start sec, start seconds, start ms, offset, xmin",
     "end": "end, end time, stop, end s, end sec, end seconds, end ms, xmax",
     "time": "time, timestamp, time stamp, timecode",
+    "at": "at, recorded at, spoken at, datetime, date time",
     "turn_id": "turn id, turn, turn number",
-    "conversation": "conversation id, conversation, dialogue id, transcript id, visit id, visit, file, recording",
+    "conversation": "conversation id, conversation, dialogue id, transcript id, visit id, visit, file, recording, "
+    "session, session id, call id, case id, consultation id, meeting id",
     "patient": "patient, patient id, mrn",
     "encounter": "encounter, encounter id",
+    "whose": "patient name, pt name, bed, bed number, room, nhs number",
 }
+_IDENTIFYING = ("conversation", "id", "patient", "encounter", "whose", "at")
 _KEYS = {name: key for key, names in _NAMES.items() for name in names.split(", ")}
 _LABELS = ("observations", "orders", "expected orders", "record")
 # No one speaks so slowly, so such times are in milliseconds.
@@ -53,6 +57,8 @@ def records_of(table: Table) -> Iterator[Found]:
         }
         known = _known(record)
         text = known.get("text") or ""
+        if not text and len(filled := [cell for cell in cells if cell.strip()]) == 1 and len(filled[0].split()) > 3:
+            known, record, text = dict.fromkeys(known), dict.fromkeys(record), filled[0]  # a remark below the table
         yield place, {**known, **record, "text" if {"speaker", "start"} & known.keys() else "transcript": text}
 
 
@@ -69,22 +75,34 @@ def gathered(found: Iterable[Found]) -> Iterator[Found]:
         if isinstance(record, InputError):
             yield place, record  # a conversation without one of its turns could mislead
             return
-        rows.append((place, {**_known(record), "id": record.get("id"), "at": record.get("at")}))
-    ids = [str(row["id"]) for _, row in rows if row["id"] is not None]
-    counts_turns = len(set(ids)) == len(ids) and ("start" in rows[0][1] or all(map(str.isdecimal, ids)))
-    conversations = defaultdict(list)
-    key: list[str | None] = [None] * 4
-    for place, row in rows:
-        given = (row.get("conversation"), None if counts_turns else row["id"], row.get("patient"), row.get("encounter"))
-        # Spreadsheets often name a conversation only on its first line.
-        key = key if all(each is None for each in given) else [None if each is None else str(each) for each in given]
-        conversations[tuple(key)].append((place, row))
-    for (name, id, patient, encounter), own in conversations.items():
-        filing = {"id": name or id, "patient": patient, "encounter": encounter, "at": own[0][1]["at"]}
+        rows.append((place, {**_known(record), "id": record.get("id")}))
+    for own in _conversations(rows):
+        name, id, patient, encounter, _, at = (own[0][1].get(key) for key in _IDENTIFYING)
+        filing = {"id": name or id, "patient": patient, "encounter": encounter, "at": at}
         try:
             yield own[0][0], {**filing, "transcript": [turn.to_dict() for turn in _turns(own)], "is_gathered": True}
         except _LineError as error:
             yield error.args
+
+
+def _conversations(rows: list[tuple[str, Record]]) -> Iterable[list[tuple[str, Record]]]:
+    """Two patients must never be merged, so any column that might tell them apart does."""
+    is_dialogue = len({str(row.get("speaker")) for _, row in rows}) > 1
+    ids = [str(row["id"]) for _, row in rows]
+    is_counted = is_dialogue and any(ids == [*map(str, range(first, first + len(ids)))] for first in (0, 1))
+    if is_counted or ("end" in rows[0][1] and len(set(ids)) == len(ids)):
+        for _, row in rows:
+            row["id"] = None  # it is the turn's own
+    conversations = defaultdict(list)
+    last: Record = {}
+    for place, row in rows:
+        given = {key: str(row[key]) for key in _IDENTIFYING if row.get(key) is not None}
+        if is_dialogue and "at" in given:
+            given["at"] = re.sub(r"\d\d?:\d\d.*", "", given["at"])  # each turn may have its own time of day
+        # Spreadsheets often say whose speech it is only on its first line.
+        last = last if given.items() <= last.items() else given
+        conversations[tuple(last.items())].append((place, row))
+    return conversations.values()
 
 
 class _LineError(Exception):
@@ -116,8 +134,11 @@ def _turns(rows: Sequence[tuple[str, Record]]) -> Sequence[Turn]:
         except InputError as error:
             raise _LineError(place, error) from None
     spans = [cue.seconds for cue in cues if cue.seconds]
-    if spans and "start" not in rows[0][1] and spans[0][0] >= 60:
-        cues = [cue._replace(seconds=None) for cue in cues]  # the time of day
+    stamps = [str(row.get("start") or row.get("time") or 0) for _, row in rows]
+    if spans and "end" not in rows[0][1] and not are_offsets(stamps, [len(cue.text.split()) for cue in cues]):
+        # The time of day, which belongs to the reading if one nurse is speaking.
+        is_dialogue, spans = len({cue.speaker for cue in cues}) > 1, []
+        cues = [Cue(c.text if is_dialogue else f"{s} {c.text}", c.speaker) for s, c in zip(stamps, cues, strict=True)]
     elif spans and max(end for _, end in spans) > _MOST_SECONDS_A_WORD * sum(len(cue.text.split()) for cue in cues):
         is_counted = ":" not in str(rows[0][1].get("start"))
         cues = [

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from clinscribe.reading.cues import Cue, merged, with_times_filled, word_by_word
+from clinscribe.reading.cues import Cue, by_sentence, merged, with_times_filled, word_by_word
 from clinscribe.reading.node import Node
 from clinscribe.transcript import Seconds
 
@@ -46,7 +46,10 @@ def _whisper(document: Node) -> list[Cue]:
     for segment in document["segments"]:
         own = words(segment["words"]) or within(_span(segment))
         speaker = segment["speaker"].text() or next((word.speaker for word in own if word.speaker), None)
-        cues += word_by_word(Cue(segment["text"].required_text(), speaker, _span(segment)), own)
+        heard = word_by_word(Cue(segment["text"].required_text(), speaker, _span(segment)), own)
+        if len(heard) == len(own) and len({word.speaker for word in own} - {None}) > 1:
+            heard = by_sentence([cue._replace(speaker=word.speaker) for cue, word in zip(heard, own, strict=True)])
+        cues += heard
     return cues
 
 

@@ -1,8 +1,9 @@
 """A recording as samples, a few seconds at a time, with one channel for each speaker that it keeps apart."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import av
 import numpy as np
@@ -27,6 +28,7 @@ class Sound:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
+        _check_length(file)
         levels = np.concatenate([np.zeros((3, 0)), *(_levels(np.vstack([b, b.mean(0)])) for b in self._blocks())], 1)
         self.seconds: float = len(levels[0]) * _MOMENT / RATE
         if not self.seconds:
@@ -83,7 +85,7 @@ class Sound:
                 if promised > 3600 * MAX_HOURS:
                     raise InputError(_TOO_LONG)
                 resampler = av.AudioResampler("fltp", "stereo", RATE)
-                for frame in chain(container.decode(stream), [None]):
+                for frame in chain(_frames(container.demux(stream)), [None]):
                     for resampled in resampler.resample(frame):
                         seconds += resampled.samples / RATE
                         if seconds > 3600 * MAX_HOURS:
@@ -95,6 +97,25 @@ class Sound:
             raise InputError(f"The recording is damaged {place} ({cause}). Export it again.") from None
         if seconds < 0.98 * promised - 1:
             raise InputError(f"The recording stops at {seconds:.1f} s of {promised:.1f} s. Copy it again.")
+
+
+def _frames(packets: Iterable[Any]) -> Iterator[av.AudioFrame]:
+    for packet in packets:
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if b"ID3" not in bytes(packet):  # the tag between two MP3s that were joined
+                raise
+
+
+def _check_length(file: IO[bytes]) -> None:
+    """FFmpeg takes a WAV file that was cut short for a whole one. A recorder that streams leaves its size unset."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    header = file.read(8)
+    promised = int.from_bytes(header[4:], "little")
+    if header.startswith(b"RIFF") and 1.01 * size + 100 < promised < 0x7FFF0000:
+        raise InputError(f"The recording stops at byte {size:,} of {promised:,}. Copy it again.")
 
 
 def _levels(block: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""FHIR R4. Each kind of resource is made as a draft, and `bundle` then gives it its standing."""
