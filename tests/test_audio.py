@@ -30,7 +30,7 @@ def silence(seconds):
 def saved(path, *channels):
     layout = "stereo" if channels[1:] else "mono"
     with av.open(path, "w") as file:
-        stream = file.add_stream(CODECS[path.suffix[1:]], RATE, layout=layout)
+        stream = file.add_stream(CODECS[path.suffix[1:]], RATE, layout=layout, bit_rate=40_000)
         frame = av.AudioFrame.from_ndarray(np.array(channels, np.float32), "fltp", layout)
         frame.sample_rate = RATE
         file.mux([*stream.encode(frame), *stream.encode()])

@@ -20,27 +20,23 @@ const flattened = (concepts = []) => concepts.flatMap((each) => [each.code, ...f
 const codesOf = (url) => known.get(url.split("|")[0])?.compose.include.flatMap((part) => flattened(part.concept ?? known.get(part.system)?.concept));
 const valuesAt = (values, [key, ...rest]) => (key ? valuesAt(values.flatMap((value) => value[key] ?? []), rest) : values);
 
-// The validator leaves out required bindings, so they are checked here, from the same definitions.
-function unboundCodes(value, definition) {
-  return definition.snapshot.element.flatMap(({ id, type = [], binding }) => {
-    const values = valuesAt([value], id.replace(/\w+\[x\]:/g, "").split(".").slice(1));
-    const kind = type.length === 1 && type[0].code;
-    if (id.includes(".") && ["Timing", "Dosage", "Narrative"].includes(kind)) return values.flatMap((each) => unboundCodes(each, known.get(DEFINITIONS + kind)));
-    const codes = kind === "code" && binding?.strength === "required" && codesOf(binding.valueSet);
-    return codes?.length ? values.filter((code) => !codes.includes(code)).map((code) => `${id} cannot be ${code}`) : [];
-  });
-}
+const patternOf = (type) => known.get(DEFINITIONS + type).snapshot.element.at(-1).type[0].extension.find(({ url }) => url.endsWith("regex")).valueString;
 
-// The validator cannot follow a slice that is told by a slice inside it, as blood pressure's components are.
-// This gives each component its inner code as a pattern, which says the same.
-function withSimpleSlices(profile) {
-  const elements = structuredClone(profile.snapshot.element);
-  for (const inner of elements.filter(({ id }) => /component:\w+\.code\.coding:\w+\.code$/.test(id))) {
-    const code = elements.find(({ id }) => id === inner.id.replace(/\.coding:.*/, ""));
-    code.patternCodeableConcept = { coding: [{ system: "http://loinc.org", code: inner.fixedCode }] };
-    elements.find(({ id }) => id === "Observation.component").slicing.discriminator = [{ type: "pattern", path: "code" }];
-  }
-  return { ...profile, snapshot: { element: elements } };
+// The validator passes over required bindings, values fixed in a slice, and a time's zone. These come from the same definitions.
+function overlooked(value, definition) {
+  return definition.snapshot.element.flatMap(({ id, type = [], binding, fixedCode, fixedUri }) =>
+    type.flatMap(({ code: kind }) => {
+      const path = id.replace(/\w+\[x\]:/g, "").replace(/:\w+/g, "").replace(/\[x\]$/, kind[0].toUpperCase() + kind.slice(1));
+      const values = valuesAt([value], path.replace("[x]", "Quantity").split(".").slice(1));
+      if (["Timing", "Dosage", "Narrative"].includes(kind)) return values.flatMap((each) => overlooked(each, known.get(DEFINITIONS + kind)));
+      const fixed = fixedCode ?? fixedUri;
+      if (fixed) return values.length && !values.includes(fixed) ? [`${id} must be ${fixed}`] : [];
+      const codes = kind === "code" && binding?.strength === "required" && codesOf(binding.valueSet);
+      const isTime = ["dateTime", "instant"].includes(kind);
+      const fits = (each) => (isTime ? new RegExp(`^(${patternOf(kind)})$`).test(each) : !codes?.length || codes.includes(each));
+      return values.filter((each) => !fits(each)).map((each) => `${id} cannot be ${each}`);
+    }),
+  );
 }
 
 function faults(resource) {
@@ -48,8 +44,9 @@ function faults(resource) {
   const profiles = [DEFINITIONS + resource.resourceType, ...(resource.meta?.profile ?? []), ...vitals.map((name) => DEFINITIONS + name)];
   const own = profiles.flatMap((url) => {
     try {
-      validateResource(resource, { profile: withSimpleSlices(known.get(url)) });
-      return unboundCodes(resource, known.get(url));
+      // It cannot follow a slice inside a slice, as blood pressure has, so that profile gets only the other checks.
+      if (!url.endsWith("/bp")) validateResource(resource, { profile: known.get(url) });
+      return overlooked(resource, known.get(url));
     } catch (error) {
       return [error.message];
     }

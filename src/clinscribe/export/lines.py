@@ -52,7 +52,7 @@ def lines_of(draft: Draft) -> Iterator[Line]:
         case OrderSheet():
             for order in draft.orders:
                 kind = f"Medication, {order.action}" if order.order_type == "medication" else heading(order.order_type)
-                summary = (kind.replace("Followup", "Follow-up"), order.description, order.reason or "")
+                summary = (kind.replace("Followup", "Follow-up"), order.description, f"Reason: {order.reason}" if order.reason else "")
                 yield Line({**order.details, **vars(order)}, summary, order.confidence, order.flags, order.evidence)
         case Note():
             for said in (said for field in draft.fields for said in draft.statements_in(field)):

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { button, field, fill, form, h, select } from "./dom.js";
 import { livePreview } from "./live.js";
-import { TASKS, zoned } from "./words.js";
+import { TASKS, localInput, zoned } from "./words.js";
 
 export function composer(setup, signal) {
   const named = (names) => names.map((name) => [name, name]);
@@ -25,7 +25,8 @@ export function composer(setup, signal) {
     const file = await source.file();
     if (!file && !text.value.trim()) throw new Error("Paste a transcript, choose a file, or record.");
     if (file) data.set("file", file);
-    data.set("at", data.get("at") && zoned(data.get("at")));
+    const at = data.get("at") || (!file?.name.includes(".json") && localInput(new Date())); // JSON may bring its own
+    data.set("at", at ? zoned(at) : "");
     const draft = await call("POST", "drafts", data);
     localStorage.setItem("flowsheet", wards.value);
     if (!signal.aborted) location.hash = `#/drafts/${draft.id}`;
@@ -43,7 +44,7 @@ export function composer(setup, signal) {
       {},
       field("Patient id", h("input", { name: "patient", required: true, "data-first": true })),
       field("Encounter id", h("input", { name: "encounter", placeholder: "Optional" })),
-      field("Spoken at", h("input", { name: "at", type: "datetime-local" }), "Leave empty for now"),
+      field("Spoken at", h("input", { name: "at", type: "datetime-local" }), "If empty, the present time"),
       choice,
     ),
     field("Transcript", text),

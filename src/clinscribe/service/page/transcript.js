@@ -40,7 +40,7 @@ export function transcriptPane(draft, signal, onPick) {
 
   function highlight(owner) {
     for (const { owners, element } of marks) element.classList.toggle("chosen", owners.includes(owner));
-    scroller.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
+    requestAnimationFrame(() => scroller.querySelector(".chosen")?.scrollIntoView({ block: "nearest" }));
   }
 
   async function play(evidence) {
