@@ -1,7 +1,7 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: demo test lint llama
+.PHONY: demo test lint llama fhir
 
 demo: .venv/.core
 	@$(BIN)/clinscribe flowsheet src/clinscribe/flowsheet/data/example.txt
@@ -9,7 +9,7 @@ demo: .venv/.core
 	@$(BIN)/clinscribe record src/clinscribe/record/data/example.txt
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev .venv/.train
 	$(BIN)/ruff check .
@@ -23,13 +23,20 @@ llama: .llama/bin/llama-server
 .llama/bin/llama-server:
 	micromamba create --quiet --yes --prefix ./.llama --channel conda-forge 'llama.cpp=*=cpu*'
 
+# For the tests that validate FHIR.
+fhir: tests/fhir/node_modules
+
+tests/fhir/node_modules: tests/fhir/package.json
+	npm install --silent --no-package-lock --prefix tests/fhir
+	@touch $@
+
 .venv/.core: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -e .
 	@touch $@
 
 .venv/.dev: .venv/.core
-	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/pip install --quiet -e '.[dev,audio,serve]'
 	@touch $@
 
 .venv/.train: .venv/.core

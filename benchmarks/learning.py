@@ -1,6 +1,7 @@
 """Prints F1 on a ward's later dictations, before and after its earlier ones are corrected and signed in the service."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +25,16 @@ def corrections(chart, flowsheet):
         fitting = [v for v in own if (v in row.options if row.options else row.value_type == "STRING" or v != str(v))]
         for value in [fitting] if row.value_type == "MULTI_SELECT" and fitting else fitting:
             yield {"fields": {"id": id, "value": value}, "decision": "accepted"}
+
+
+def with_twins(flowsheet, charts):
+    """A ward with a habit: every third row has a twin further down, and its nurses chart in that."""
+    twins = {row.id: replace(row, id=f"{row.id} twin") for row in flowsheet.rows[::3]}
+
+    def moved(entry):
+        return entry._replace(row=twins[entry.row].id) if entry.row in twins else entry
+
+    return Flowsheet([*flowsheet, *twins.values()]), [replace(c, entries=(*map(moved, c.entries),)) for c in charts]
 
 
 def measure(client, name, flowsheet, charts):
@@ -59,7 +70,9 @@ def main():
             ("Medical-surgical", "cases/ward/flowsheet.json", "cases/ward/dictations.jsonl"),
         ):
             flowsheet = Flowsheet.read(shared / rows)
-            measure(service.client, name, flowsheet, read_charts(shared / dictations, flowsheet))
+            charts = read_charts(shared / dictations, flowsheet)
+            measure(service.client, name, flowsheet, charts)
+            measure(service.client, f"{name} with twins", *with_twins(flowsheet, charts))
         for ward in (Ward.read(CASES / f"{name}.txt") for name in OWN_WARDS):
             measure(service.client, ward.name, ward.flowsheet(), charts_of(ward))
 

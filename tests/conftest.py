@@ -89,7 +89,7 @@ def ehr():
         yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def service(tmp_path_factory, private_cache, ehr):
     with running(
         tmp_path_factory.mktemp("service") / "data", "--fhir-url", ehr.url, "--speech-model", "tiny"

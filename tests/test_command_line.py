@@ -83,8 +83,8 @@ def test_a_patient_is_filed_on_one_transcript_only(run, tmp_path):
     "arguments, cause",
     [
         (["missing.txt"], "missing.txt cannot be read"),
-        (["a.txt", "--flowsheet", "a.txt"], "JSON is broken"),
-        (["a.txt", "--examples", "a.txt"], "a.txt, line 1"),
+        (["a.txt", "--flowsheet", "a.txt"], "No header was recognised"),
+        (["a.txt", "--examples", "a.txt"], "a.txt: It holds no labels"),
         (["a.txt", "--model", "nowhere"], "No flowsheet model"),
         (["a.txt", "-o", "nowhere/out.txt"], "cannot be written"),
     ],

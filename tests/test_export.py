@@ -220,3 +220,17 @@ def test_the_command_files_only_under_a_patient_and_says_when_it_uses_the_presen
     printed = capsys.readouterr()
     assert json.loads(printed.out)["entry"][0]["resource"]["subject"] == {"reference": "Patient/2"}
     assert "a: It has no patient" in printed.err and "b: no time of speaking was given" in printed.err
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Increase your lisinopril by 10 mg.",
+        "Take half a tablet of metoprolol 25 mg twice a day.",
+        "Start metformin 1000 mg a day in two divided doses.",
+    ],
+)
+def test_a_number_that_is_not_the_dose_taken_is_flagged_and_never_coded(orders, said):
+    filing = filed(orders, f"Doctor: {said}")
+    assert "check_dosing" in filing.draft.orders[0].flags
+    assert "doseAndRate" not in resources(filing, "MedicationRequest")[0]["dosageInstruction"][0]

@@ -139,7 +139,7 @@ def test_a_number_that_the_service_doubted_is_charted_and_flagged(read, ward):
         ("a.srt", "1\n00:00:01,0 --> 00:00:02,0\nHi\n\n2\nSecret", "line 5 has no times"),
         ("a.json", '{"segments": [{"start": "x", "text": "Secret"}]}', r"`segments\[0\].start` is not a number"),
         ("a.json", '{"segments": [\n{"text": "Secret', "broken at line 2"),
-        ("a.json", '{"sentences": ["Secret"]}', "top level: It has no transcript.*Deepgram"),
+        ("a.json", '{"sentences": ["Secret"]}', "from line 1: It has no transcript.*Deepgram"),
         ("a.json", '{"status": "error", "text": null, "audio_url": "x"}', "`status` says .* did not complete"),
         ("a.csv", 'speaker,text\nDoctor,Hi\nDoctor,"Secret\nPatient,Yes', "line 3 is not closed"),
         ("a.csv", "when,what\n3,Secret", "no column of speech"),

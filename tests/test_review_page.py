@@ -11,7 +11,9 @@ expect.set_options(timeout=20_000)
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script>'
 VITALS = "Her heart rate is eighty two. Her temperature is thirty seven point five."
-VISIT = "Doctor: This is gout. Start prednisolone 30 mg daily. You don't need an MRI.\nPatient: My left foot is swollen."
+VISIT = (
+    "Doctor: This is gout. Start prednisolone 30 mg daily. You don't need an MRI.\nPatient: My left foot is swollen."
+)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +43,9 @@ def opened(browser, service):
 
 
 def press(page, name):
-    (page.get_by_role("dialog") if page.get_by_role("dialog").count() else page).get_by_role("button", name=name, exact=True).click()
+    (page.get_by_role("dialog") if page.get_by_role("dialog").count() else page).get_by_role(
+        "button", name=name, exact=True
+    ).click()
 
 
 def start(page, task="Flowsheet", patient="77"):
@@ -65,7 +69,9 @@ def entry(page, text):
 def test_from_dictation_to_signed_export_with_markup_staying_text(opened, ehr, fhir_faults):
     page = opened()
     start(page, patient="browser")
-    page.get_by_label("Transcript").fill(f"Hello 😀. Pulse 82. Resps 160. On nasal cannula. Temp was 39 last night.\n{MARKUP}")
+    page.get_by_label("Transcript").fill(
+        f"Hello 😀. Pulse 82. Resps 160. On nasal cannula. Temp was 39 last night.\n{MARKUP}"
+    )
     expect(page.get_by_label("Heard so far")).to_contain_text("Heart rate: 82")
     press(page, "Make the draft")
     expect(page.get_by_label("What was said")).to_contain_text(MARKUP)
@@ -97,7 +103,10 @@ def test_from_dictation_to_signed_export_with_markup_staying_text(opened, ehr, f
         press(page, "Download")
     bundle = json.loads(download.value.path().read_text())
     assert fhir_faults(bundle) == [] and [each["resource"] for each in bundle["entry"][::2]] == ehr.about("browser")
-    values = [each.get("valueQuantity", {}).get("value") or each["valueCodeableConcept"]["text"] for each in ehr.about("browser")]
+    values = [
+        each.get("valueQuantity", {}).get("value") or each["valueCodeableConcept"]["text"]
+        for each in ehr.about("browser")
+    ]
     assert values == [82, 16, "Room air", 39]
     assert re.search("-0[45]:00$", ehr.about("browser")[0]["effectiveDateTime"])
 
@@ -178,7 +187,9 @@ def test_a_colleagues_change_is_shown_and_not_overwritten(opened, service):
     page = drafted(opened(), "Pulse 82.")
     press(page, "Edit Heart rate")
     page.get_by_role("spinbutton").fill("70")
-    service.client.patch(page.url.partition("#")[2], json={"version": 1, "items": [{"key": 0, "fields": {"value": 90}}]})
+    service.client.patch(
+        page.url.partition("#")[2], json={"version": 1, "items": [{"key": 0, "fields": {"value": 90}}]}
+    )
     press(page, "Save")
     expect(page.get_by_role("dialog")).to_contain_text("Someone has changed this draft")
     press(page, "Cancel")

@@ -150,7 +150,7 @@ def test_a_value_that_does_not_fit_its_row_is_refused(service, fields):
 
 def test_what_was_set_aside_is_added_with_its_evidence(service):
     draft = Draft(service.client)
-    [fields] = draft.get("suggestions").json()
+    [[fields]] = draft.get("suggestions").json()
     assert draft.edit({"set_aside": 0, "fields": fields}).values["temperature"] == 39
     assert draft.now["observations"][-1]["evidence"][0]["quote"] == "Temp was 39 last night"
 
@@ -164,7 +164,7 @@ def test_an_orders_description_and_details_never_disagree(service):
     )
     assert draft.edit({"key": 1, "fields": {"description": "prednisolone 5 mg"}}).now["orders"][1]["details"] == {}
     assert draft.patch({"key": 0, "fields": {"description": "ibuprofen"}}).status_code == 422
-    assert draft.get("suggestions").json()[0]["details"] == {"modality": "MRI"}
+    assert draft.get("suggestions").json() == [[]]  # the turn speaks of stopping, so nothing is guessed
 
 
 def test_sending_is_recorded_and_a_retry_files_nothing_twice(service, ehr):
@@ -302,3 +302,27 @@ def test_a_file_of_a_later_format_is_refused(tmp_path):
         database.run("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="format 99"):
         Database(tmp_path)
+
+
+def test_a_blood_pressure_is_added_whole_with_its_time_and_only_once(service):
+    draft = Draft(
+        service.client, "Pulse 80. Blood pressure at 2 pm yesterday was 150 over 90.", at="2027-01-31T08:00-05:00"
+    )
+    added = [{"set_aside": 0, "fields": fields} for fields in draft.get("suggestions").json()[0]]
+    items = draft.edit(*added).edit(*added).now["items"][1:]
+    assert [(item["finding"]["value"], item["taken_at"], item["decision"]) for item in items] == [
+        (value, "2027-01-30T14:00:00-05:00", "pending") for value in (150, 90)
+    ]
+
+
+def test_an_allergy_is_still_flagged_after_the_dose_is_edited(service):
+    draft = Draft(service.client, "Patient: I am allergic to amoxicillin.\nDoctor: Start amoxicillin 500 mg.", "orders")
+    [item] = draft.edit({"key": 0, "fields": {"details": {"drug": "amoxicillin", "dose": 250}}}).now["items"]
+    assert (item["decision"], item["finding"]["flags"]) == ("pending", ["allergy", "unit_missing"])
+
+
+def test_an_amended_time_withdraws_what_was_filed_at_the_old_one(service):
+    draft = Draft(service.client, "Pulse 82.", at="2027-01-31T08:00-05:00").sign()
+    draft.take(draft.post("amendments", reason="Earlier")).take(draft.patch(at="2027-01-31T06:00-05:00")).sign()
+    results = [line.split("|") for line in draft.get("export?format=hl7").text.split("\r") if line[:3] == "OBX"]
+    assert [(each[11], each[14][8:12]) for each in results] == [("F", "0600"), ("D", "0800")]

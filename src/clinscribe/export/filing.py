@@ -83,7 +83,9 @@ class Filing:
         now = self.at if self.at.utcoffset() else self.at.astimezone()  # UTC does not tell what that clock shows
         latest = now + _ROUNDING
         spoken = datetime.combine(latest.date(), time.fromisoformat(observation.time), now.tzinfo)
-        return spoken - timedelta(days=spoken > latest)
+        spoken -= timedelta(days=spoken > latest)
+        # If the ward is in this machine's zone, that knows whether the clocks changed in between.
+        return spoken.replace(tzinfo=None).astimezone() if now.utcoffset() == now.astimezone().utcoffset() else spoken
 
 
 def reference(kind: str, given: str) -> str:
@@ -94,9 +96,9 @@ def reference(kind: str, given: str) -> str:
     return f"{kind}/{id}"
 
 
-def numbered[T](keyed: Iterable[tuple[Hashable, T]]) -> Iterator[tuple[tuple[Hashable, int], T]]:
+def numbered[K: Hashable, T](keyed: Iterable[tuple[K, T]]) -> Iterator[tuple[tuple[K, int], T]]:
     """Tells apart those that share a key."""
-    seen = Counter[Hashable]()
+    seen = Counter[K]()
     for key, item in keyed:
         seen[key] += 1
         yield (key, seen[key]), item

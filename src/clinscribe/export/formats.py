@@ -31,7 +31,7 @@ def written(filing: Filing, form: str, position: int = 0, row_system: str | None
         case "html", _:
             return to_html(filing, position)
         case "markdown", Note() as note:
-            return markdown(note, filing.signature and filing.signature.name) + "\n"
+            return markdown(note, filing.signature.name if filing.signature else None) + "\n"
         case "conll", TaggedTranscript() as tagged:
             return conll(tagged)
     raise InputError("This task has no such format. Choose another.")

@@ -9,6 +9,9 @@ from clinscribe.export.plain import printable
 from clinscribe.flowsheet.result import Chart, Observation
 from clinscribe.language.numbers import in_digits
 
+# A flowsheet knows a value by its row and its time. The number tells apart those that share both.
+Key = tuple[tuple[str, str], int]
+
 _ESCAPES = str.maketrans({"\\": "\\E\\", "|": "\\F\\", "^": "\\S\\", "&": "\\T\\", "~": "\\R\\"})
 
 
@@ -17,12 +20,14 @@ def to_hl7(filing: Filing) -> str:
     signature, now = filing.signature, _keyed(filing)
     before = {key: each for earlier in filing.earlier for key, each in _keyed(earlier).items()}
     status = "P" if not signature else "C" if filing.earlier else "F"
-    results = [
-        (key, each, "F" if status == "C" and (key not in before or before[key].value == each.value) else status)
-        for key, each in now.items()
-    ]
+
+    def standing(key: Key) -> str:
+        is_same = key not in before or (before[key].value, before[key].unit) == (now[key].value, now[key].unit)
+        return "F" if status == "C" and is_same else status
+
+    results = [(key, each, standing(key)) for key, each in now.items()]
     results += ((key, each, "D") for key, each in before.items() if signature and key not in now)
-    control = filing.id_of("ORU", results).replace("-", "")[:20]
+    control = filing.id_of("ORU", results, filing.encounter).replace("-", "")[:20]
     sent = _time(signature.at if signature else datetime.now().astimezone())
     header = {2: "^~\\&", 3: "CLINSCRIBE", 7: sent, 9: "ORU^R01^ORU_R01", 10: control, 11: "P", 12: "2.5.1"}
     order = f"{filing.id_of('OBR').replace('-', '')[:20]}^CLINSCRIBE"
@@ -32,15 +37,15 @@ def to_hl7(filing: Filing) -> str:
         *([_segment("PV1", {1: "1", 2: "U", 19: _id(filing.encounter)})] if filing.encounter else []),
         _segment("OBR", {1: "1", 3: order, 4: "FLOWSHEET^Flowsheet^L", 7: _time(filing.at), 25: status}),
     ]
-    for number, ((_, nth), each, standing) in enumerate(results, 1):
-        segments += _result(filing, each, {1: str(number), 4: str(nth), 11: standing})
+    for number, (((_, taken), nth), each, state) in enumerate(results, 1):
+        segments += _result(filing, each, {1: str(number), 4: str(nth), 11: state, 14: taken})
     return "".join(f"{segment}\r" for segment in segments)
 
 
-def _keyed(filing: Filing) -> dict[tuple[object, int], Observation]:
+def _keyed(filing: Filing) -> dict[Key, Observation]:
     if not isinstance(filing.draft, Chart):
         raise InputError("HL7 v2 is for flowsheets. Use FHIR for the other tasks.")
-    return dict(numbered(((each.id, each.time), each) for each in filing.draft.observations))
+    return dict(numbered(((each.id, _time(filing.time_of(each))), each) for each in filing.draft.observations))
 
 
 def _result(filing: Filing, each: Observation, fields: dict[int, str]) -> Iterator[str]:
@@ -54,8 +59,7 @@ def _result(filing: Filing, each: Observation, fields: dict[int, str]) -> Iterat
         kind, value = "ST", _parts(str(each.value))
     code = _parts(row.id, row.name, "L", *((row.loinc, row.name, "LN") if row.loinc else ()))
     observer = f"{_id(signature.practitioner or '')}^{_parts(signature.name)}" if signature else ""
-    unit, taken = _parts(each.unit or ""), _time(filing.time_of(each))
-    yield _segment("OBX", fields | {2: kind, 3: code, 5: value, 6: unit, 14: taken, 16: observer})
+    yield _segment("OBX", fields | {2: kind, 3: code, 5: value, 6: _parts(each.unit or ""), 16: observer})
     if each.flags:
         yield _segment("NTE", {1: "1", 3: f"Flagged for a second look: {', '.join(each.flags).replace('_', ' ')}"})
 

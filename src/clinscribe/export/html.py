@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clinscribe.entities.result import Entity, TaggedTranscript
 from clinscribe.export.filing import Filing
-from clinscribe.export.lines import lines_of
+from clinscribe.export.lines import lines_of, withdrawn_lines
 from clinscribe.export.plain import printable
 from clinscribe.runtime.extractor import Draft
 from clinscribe.transcript import Evidence, Turn
@@ -51,6 +51,7 @@ def to_html(filing: Filing, position: int = 0) -> str:
         lines.append(f'<p class="failed">Failed. {_text(draft.error)}</p>')
     else:
         lines.append(f'<p class="note">{_text(notes + f" Roles were inferred: {roles}." * bool(roles))}</p>')
+        lines += (f"<p>Withdrawn: <del>{_text(' '.join(line.summary))}</del></p>" for line in withdrawn_lines(filing))
         lines += _entities(draft) if isinstance(draft, TaggedTranscript) else _beside_transcript(draft, position)
     opening = "" if position else _OPENING.format(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))
     return opening + "\n".join([*lines, "</section>\n"])
@@ -62,7 +63,7 @@ def _beside_transcript(draft: Draft, position: int) -> Iterator[str]:
         return " ".join(quotes) or '<span class="note">Not in the transcript.</span>'
 
     found, quoted = [*lines_of(draft)], defaultdict(list)
-    yield '<div class="sides"><div><table>' if found else '<div class="sides"><div>Nothing was found.<table>'
+    yield '<div class="sides"><div><table>' if found else '<div class="sides"><div>There are no values.<table>'
     for line in found:
         name, value, more = map(_text, line.summary)
         flags = "".join(f' <span class="flag">{_text(flag.replace("_", " "))}</span>' for flag in line.flags)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clinscribe.entities.result import TaggedTranscript
+from clinscribe.export.filing import Filing
 from clinscribe.export.markdown import heading
 from clinscribe.flowsheet.result import Chart
 from clinscribe.orders.result import OrderSheet
@@ -41,6 +42,12 @@ COLUMNS = {
 }
 
 
+def withdrawn_lines(filing: Filing) -> list[Line]:
+    """What the version before had, and this amendment has not."""
+    standing = {line.summary for line in lines_of(filing.draft)}
+    return [line for each in filing.earlier[-1:] for line in lines_of(each.draft) if line.summary not in standing]
+
+
 def lines_of(draft: Draft) -> Iterator[Line]:
     match draft:
         case Chart():
@@ -52,7 +59,11 @@ def lines_of(draft: Draft) -> Iterator[Line]:
         case OrderSheet():
             for order in draft.orders:
                 kind = f"Medication, {order.action}" if order.order_type == "medication" else heading(order.order_type)
-                summary = (kind.replace("Followup", "Follow-up"), order.description, f"Reason: {order.reason}" if order.reason else "")
+                summary = (
+                    kind.replace("Followup", "Follow-up"),
+                    order.description,
+                    f"Reason: {order.reason}" if order.reason else "",
+                )
                 yield Line({**order.details, **vars(order)}, summary, order.confidence, order.flags, order.evidence)
         case Note():
             for said in (said for field in draft.fields for said in draft.statements_in(field)):

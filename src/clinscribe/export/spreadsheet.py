@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from clinscribe.export.filing import Filing
-from clinscribe.export.lines import COLUMNS, lines_of
+from clinscribe.export.lines import COLUMNS, lines_of, withdrawn_lines
 from clinscribe.export.plain import printable
 from clinscribe.transcript import Evidence, filing_of
 
@@ -28,11 +28,13 @@ def to_csv(filing: Filing, with_header: bool = True) -> str:
     return file.getvalue()
 
 
-def _lines(filing: Filing) -> Iterator[dict[str, object]]:
+def _lines(filing: Filing) -> Iterator[Mapping[str, object]]:
     draft, signature = filing.draft, filing.signature
     found = [*lines_of(draft)]
     standing = {"status": "signed", "note": f"Signed by {signature.name}"} if signature else {"status": "draft"}
-    if not found:
+    withdrawn = withdrawn_lines(filing)
+    yield from ({**line.columns, **standing, "status": "withdrawn", **_quoted(line.evidence)} for line in withdrawn)
+    if not (found or withdrawn):
         yield {"status": "failed" if draft.error else "nothing found", "note": draft.error}
     for line in found:
         trust = {"confidence": line.confidence, "flags": "; ".join(line.flags)}

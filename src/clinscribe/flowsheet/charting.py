@@ -56,6 +56,20 @@ def settle(reading: Reading, at: datetime | None) -> list[Finding]:
     return findings
 
 
+def guesses(reading: Reading) -> list[Finding]:
+    """However unlikely: a row for each number, as a blood pressure has two, or else the one likeliest value."""
+    ranked = sorted(reading.candidates, key=lambda each: -each.logit - each.retrieval)
+    chosen: list[Candidate] = []
+    for each in ranked:
+        is_free = all(each.amount != other.amount and each.row is not other.row for other in chosen)
+        if each.amount and is_free and (not chosen or measure_of(each.row) in ("systolic", "diastolic")):
+            chosen.append(each)
+    if not chosen or ranked[0].row.value_type == ValueType.STRING:
+        chosen = ranked[:1]
+    clocks = _clocks(reading, None)
+    return [Finding([each], clocks[each.statement]) for each in chosen]
+
+
 def _after_corrections(reading: Reading, rivals: list[Finding]) -> list[Finding]:
     """The tagger catches a slip that is mended at once. This catches one that is mended several statements later."""
     spoken = sorted(rivals, key=lambda finding: finding.best.statement)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clinscribe.flowsheet.charting import Finding, observations, settle, with_conditions_checked
+from clinscribe.flowsheet.charting import guesses, observations, settle, with_conditions_checked
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
 from clinscribe.flowsheet.guards import guard
 from clinscribe.flowsheet.habits import Habits, Studied
@@ -67,12 +67,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         """The best guess at what these words would chart, even if they were said of the past or were taken back."""
         reading = self._local.listen(Speech.of(Transcript((Turn(1, speech),))))
         self._local.weigh(reading, self._local.nearest)
-        if not reading.candidates:
-            return ()
-        has_number = any(candidate.amount for candidate in reading.candidates)
-        plausible = [each for each in reading.candidates if each.amount or each.row.options or not has_number]
-        best = max(plausible, key=lambda each: each.logit + each.retrieval + 2 * bool(each.amount))
-        return observations(reading, [Finding([best], None)], self._units)
+        return observations(reading, guesses(reading), self._units)
 
     def _extract(self, transcript: Transcript) -> Chart:
         reading = self._local.listen(Speech.of(transcript))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from clinscribe.language.talk import Extent, Talk
+from clinscribe.language.vocabulary import cues
 from clinscribe.orders.details import description, details
 from clinscribe.orders.items import Item
 from clinscribe.orders.labels import DESCRIBING
@@ -22,6 +23,7 @@ def write_order(
     kind, action = item.orders[0].kind, item.action
     replaced = replaced_parts(talk, found)
     parts = without_repeats(talk, [part for part in found if part.role in DESCRIBING and part not in replaced])
+    parts = [_with_by(talk, part) for part in parts]
     # A dose would make a stop read as a prescription, yet it may mean that only one of the day's doses stops.
     withheld = [part for part in parts if action == "stop" and part.role in ("dose", "step", "freq", "prn")]
     repeated, rivals = _other_intervals(talk, parts) if kind == "followup" else ([], [])
@@ -38,7 +40,7 @@ def write_order(
     flags = {
         "dose_missing": is_given and "dose" not in said and "dosing" not in said,
         "unit_missing": is_given and "dose" in said and "unit" not in said,
-        "check_dosing": "dosing" in said or withheld or is_doubtful,
+        "check_dosing": "dosing" in said or withheld or is_doubtful or (is_given and _is_divided(talk, name, parts)),
         "conditional": "condition" in said,
         "conflicting": superseded,
         "allergy": any(other.is_allergy for other in item.others),
@@ -63,6 +65,20 @@ def write_order(
         "superseded": superseded,
     }
     return order, [SetAside(why, talk.quotes(extents)) for why, extents in dropped.items() if extents]
+
+
+def _with_by(talk: Talk, part: Part) -> Part:
+    """In "go up by 10 mg", the number is not the dose."""
+    is_step = part.role == "dose" and talk.said[max(part.start - 1, 0)] == "by"
+    return part._replace(start=part.start - 1) if is_step else part
+
+
+def _is_divided(talk: Talk, name: Extent, parts: Sequence[Part]) -> bool:
+    """Whether words beside the dose change what it means: "half a tablet of 25 mg", "in two divided doses"."""
+    doses = [part for part in parts if part.role == "dose"]
+    start, end = min(each.start for each in (name, *doses)), max(each.end for each in (name, *doses))
+    near = (at for at in range(max(start - 4, 0), min(end + 7, len(talk.said))) if talk.said[at] in cues("dividing"))
+    return bool(doses) and any(all(not dose.start <= at < dose.end for dose in doses) for at in near)
 
 
 def _other_intervals(talk: Talk, parts: Sequence[Part]) -> tuple[list[Part], list[Part]]:

@@ -21,7 +21,7 @@ Record = dict[str, Any]
 # A record's place in its file, and the record or what is wrong with it.
 Found = tuple[str, Record | InputError]
 
-WHOLE = "top level"
+WHOLE = "from line 1"  # the place of a record that is the whole file
 
 _SPLIT = re.compile(r"(train|dev|val|test|eval)[a-z]*[\W_]?\d?", re.IGNORECASE)
 

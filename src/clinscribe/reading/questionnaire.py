@@ -60,7 +60,7 @@ def _options(item: Node, value_sets: dict[str, Node]) -> Iterator[tuple[str, str
     listed = [concept for part in value_set["compose"]["include"] for concept in part["concept"]]
     concepts = [*value_set["expansion"]["contains"]] or listed
     for concept in concepts:
-        concepts += concept["contains"]
+        concepts.extend(concept["contains"])
         if concept["abstract"].value is not True:
             yield _labelled(concept)
     for option in item["answerOption"]:

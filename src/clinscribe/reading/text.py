@@ -17,7 +17,8 @@ _LEADING = re.compile(rf"\s{{0,9}}[\[(]?{_SPAN}[\])]?(?:\s{{0,3}}[-–|]\s)?(?:\
 _AFTER_NAME = re.compile(rf"(?P<name>[^:\t]{{1,50}}?)\s{{0,9}}[\[(]?(?<!\d){_SPAN}[\])]?\s{{0,3}}(?::\s*|\t|$)")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _PLACE_OR_DATE = re.compile(
-    r"\b(?:ward|bed|room|unit|bay|page) \w+|(?:\d\d?(?:\w\w)?[ ,/.-]{1,2}){0,2}(?:[a-z]{3,9} )?(?:19|20)\d\d[\d_:T./ -]*"
+    r"\b(?:ward|bed|room|unit|bay|page) \w+"
+    r"|(?:\d\d?(?:\w\w)?[ ,/.-]{1,2}){0,2}(?:[a-z]{3,9} )?(?:19|20)\d\d[\d_:T./ -]*"
     r"|\b(?:Dr|Mrs?|Ms)\.",
     re.IGNORECASE,
 )

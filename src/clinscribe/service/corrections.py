@@ -106,13 +106,35 @@ class OrderFields(Fields):
         if is_reworded and self.description:
             if details and details != (before and before.details):
                 raise InputError("Change the description or the details, not both. The other follows.")
-            if (self.action == "stop") != bool(re.match(r"stop\b", self.description, re.IGNORECASE)):
-                raise InputError('The description of a stop starts with "stop", and no other does.')
+            if (self.action == "stop") != bool(
+                re.match(r"(stop|discontinue|hold|cancel|cease)\b", self.description, re.IGNORECASE)
+            ):
+                raise InputError('The description of a stop starts with "stop", or the like, and no other does.')
             details, description = {}, self.description
         else:
             description = self._described(details) if is_restructured or not before else before.description
         turns = tuple(dict.fromkeys(each.turn for each in evidence))
-        return Order(self.order_type, self.action, description, self.reason, turns, details, None, (), evidence)
+        return Order(
+            self.order_type,
+            self.action,
+            description,
+            self.reason,
+            turns,
+            details,
+            None,
+            self._flags(before, details),
+            evidence,
+        )
+
+    def _flags(self, before: Order | None, details: Details) -> tuple[str, ...]:
+        """An allergy is still one after its dose is changed."""
+        is_given = self.order_type == "medication" and self.action != "stop"
+        flags = {
+            "allergy": is_given and before and "allergy" in before.flags,
+            "dose_missing": is_given and details and details.keys().isdisjoint(("dose", "dosing")),
+            "unit_missing": "dose" in details and "unit" not in details,
+        }
+        return tuple(flag for flag, is_raised in flags.items() if is_raised)
 
     def _described(self, details: Details) -> str:
         name = _NAMES.get(self.order_type)

@@ -8,8 +8,9 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
-from clinscribe.export.filing import reference
+from clinscribe.export.filing import Filing, reference
 from clinscribe.export.formats import FOR_AN_EHR, written
+from clinscribe.flowsheet.result import Observation
 from clinscribe.service.clinic import Clinic, TheClinic, TheUser
 from clinscribe.service.corpus import labelled
 from clinscribe.service.corrections import Fields, Words
@@ -56,6 +57,10 @@ def _shown(clinic: Clinic, id: str, status: int = 200) -> Json:
     review = stored.review.to_dict()
     state = {name: review[name] for name in ("transcript", "set_aside", "fields") if name in review}
     items = [{"key": key, **item} for key, item in enumerate(review["items"])]
+    filing = Filing(stored.review.base)
+    for shown, item in zip(items, stored.review.items, strict=True):
+        if isinstance(item.finding, Observation):
+            shown["taken_at"] = filing.time_of(item.finding).isoformat()
     has = {"items": items, "has_recording": clinic.store.has_recording(stored)}
     return Json({**stored.review.standing().to_dict(), **stored.summary, **state, **has}, status)
 

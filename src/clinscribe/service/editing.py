@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from clinscribe.errors import InputError
-from clinscribe.export.filing import reference
+from clinscribe.export.filing import Filing, reference
 from clinscribe.flowsheet.result import Observation
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.orders.result import Order
@@ -84,7 +84,9 @@ def edited(review: Review, changes: Changes, flowsheet: Flowsheet | None) -> Rev
     for position, change in enumerate(changes.items):
         with naming(f"items[{position}]" if changes.items[1:] else "That cannot be saved"):
             if change.key is None and len(items) < MAX_ITEMS:
-                items.append(_changed(review, None, change, flowsheet))
+                added = _changed(review, None, change, flowsheet)
+                if added.set_aside is None or added not in items:  # or a double click would add it twice
+                    items.append(added)
             elif change.key is not None and change.key < len(items):
                 items[change.key] = _changed(review, items[change.key], change, flowsheet)
             else:
@@ -110,7 +112,11 @@ def _changed(review: Review, item: Item | None, change: ItemChange, flowsheet: F
     except ValidationError as error:
         raise InputError(problems(error.errors())) from None
     finding = _written(fields, review, before, _evidence(review, before, change), flowsheet)
-    # A value that the clinician's own edit made implausible asks for a second look, as any other does.
+    if isinstance(finding, Observation) and finding.time != (isinstance(before, Observation) and before.time or None):
+        filing = Filing(review.base)
+        if filing.time_of(finding).date() < filing.at.date():
+            finding = replace(finding, flags=(*finding.flags, "day_before"))
+    # A value that is flagged after the clinician's own edit asks for a second look, as any other does.
     decision = change.decision or ("pending" if finding.flags else "accepted")
     if not item:
         return Item(finding, decision, "added", change.set_aside)

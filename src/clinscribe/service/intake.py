@@ -71,7 +71,7 @@ async def extracted(request: Request, clinic: Clinic, to_keep: bool) -> Extracte
     async with request.form(max_files=1, max_fields=20, max_part_size=5_000_000) as form:
         upload = next((each for each in form.values() if isinstance(each, UploadFile)), None)
         asked = _asked({name: each for name, each in form.items() if isinstance(each, str) and each})
-        is_sound = upload and await to_thread.run_sync(is_recording, upload.file, upload.filename or "")
+        is_sound = upload is not None and await to_thread.run_sync(is_recording, upload.file, upload.filename or "")
         return await (clinic.sound if is_sound else clinic.text).run(lambda: _extracted(clinic, asked, upload, to_keep))
 
 

@@ -50,7 +50,8 @@ class Sender:
             return
         if stored.summary["status"] != "signed":
             raise Conflict("Only a signed draft is sent, and only its latest version.")
-        tried = [each for each in store.earlier(stored) if each.summary["delivery"]]
+        # A version that was only downloaded may have been loaded by hand.
+        tried = [each for each in store.earlier(stored) if each.summary["delivery"] or store.was_exported(each)]
         delivered = max((at for at, each in enumerate(tried) if each.summary["delivery"] == "sent"), default=None)
         bundle = to_fhir(store.filing(stored, tried), row_system=self._row_system, delivered=delivered)
         store.note(id, user, "sending", {"server": self._url, "resources": len(bundle.get("entry", ()))})

@@ -76,6 +76,8 @@ class Store:
             before, after = stored.review, edited(stored.review, changes, self._flowsheets.of(stored.flowsheet_id))
             if stored.summary["amends"] and after.base.patient != before.base.patient:
                 raise Conflict("An amendment keeps its patient. Reject every value in it, and make a new draft.")
+            if stored.summary["amends"] and after.task == "orders" and after.base != before.base:
+                raise Conflict("Refiling signed orders would start them again in the EHR. Correct the visit there.")
             self._run(
                 "UPDATE drafts SET version = version + 1, patient = ?, pending = ?, content = ? WHERE id = ?",
                 after.base.patient,
@@ -149,6 +151,9 @@ class Store:
             for at, user, action, content in events
         ]
 
+    def was_exported(self, stored: Stored) -> bool:
+        return bool(self._run("SELECT 1 FROM events WHERE draft = ? AND action = 'exported'", stored.id))
+
     def recording(self, stored: Stored) -> bytes:
         found = self._run("SELECT sound FROM recordings WHERE series = ?", stored.summary["series"])
         if not found:
@@ -183,8 +188,8 @@ class Store:
     def _insert(self, id: str, series: str, amends: str | None, review: Review, user: User, sheet: int | None) -> None:
         content = json.dumps(replace(review, base=replace(review.base, id=id)).to_dict())
         self._run(
-            "INSERT INTO drafts (id, series, amends, task, flowsheet, patient, version, created_at, created_by, pending,"
-            " content) VALUES (?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)",
+            "INSERT INTO drafts (id, series, amends, task, flowsheet, patient, version, created_at, created_by,"
+            " pending, content) VALUES (?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)",
             *(id, series, amends, review.task, sheet, review.base.patient, _now(), user.name, review.pending, content),
         )
 

@@ -25,24 +25,25 @@ _REWORDED = {
 }
 _WHEN = {"at night": "NIGHT", "at bedtime": "HS", "in the morning": "MORN", "in the evening": "EVE"}
 _FREQUENCY = re.compile(
-    rf"(?:(?P<times>{_COUNT}) times? )?(?:an?|per|each|every) (?:(?P<period>{_COUNT})(?: (?:to|-) (?P<most>{_COUNT}))? )?"
+    rf"(?:(?P<times>{_COUNT}) times? )?(?:an?|per|each|every) "
+    rf"(?:(?P<period>{_COUNT})(?: (?:to|-) (?P<most>{_COUNT}))? )?"
     rf"(?P<unit>{_UNIT})s?(?: (?P<when>{'|'.join(_WHEN)}))?"
 )
 
 
 def dosage(order: Order) -> Json:
-    details = order.details
+    details, is_doubtful = order.details, "check_dosing" in order.flags
     route = str(details.get("route", ""))
     code = next((code for code, names in codes("routes").items() if route.lower() in names), None)
     repeat = {**_repeat(str(details.get("frequency", ""))), "boundsDuration": _duration(str(details.get("duration")))}
     return {
         "text": order.description,
         "additionalInstruction": [{"text": details.get(key)} for key in ("dosing", "note", "condition", "timing")],
-        "timing": {"repeat": repeat, "code": {"text": details.get("frequency")}},
+        "timing": {"repeat": None if is_doubtful else repeat, "code": {"text": details.get("frequency")}},
         "asNeededBoolean": True if details.get("as_needed") else None,
         "site": {"text": site_of(details)},
         "route": concept(SNOMED, code, text=route) if code else {"text": route},
-        "doseAndRate": [_dose(details)],
+        "doseAndRate": [] if is_doubtful else [_dose(details)],
     }
 
 

@@ -39,9 +39,9 @@ def observations(filing: Filing, chart: Chart, system: str) -> Iterator[Made]:
             yield _made(filing, key, [each], {"code": code, "valueQuantity": quantity(each.value, each.unit, ucum)})
         else:
             yield _made(filing, key, [each], {"code": code, "valueString": f"{each.value} {each.unit or ''}"})
-    for cell, parts in pressures.items():
+    for place, parts in pressures.items():
         components = {name: (each, str(each.value), _code(filing.row_of(each), system)) for name, each in parts.items()}
-        yield _made(filing, cell, [*parts.values()], _panel({"text": "Blood pressure"}, components))
+        yield _made(filing, place, [*parts.values()], _panel({"text": "Blood pressure"}, components))
 
 
 def _made(filing: Filing, key: object, sources: Sequence[Observation], content: Json) -> Made:

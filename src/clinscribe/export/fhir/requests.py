@@ -16,8 +16,10 @@ _ACTIONS = {"change": "Changes a current prescription.", "renew": "Renews a curr
 
 
 def requests(filing: Filing, sheet: OrderSheet) -> Iterator[Made]:
-    """An order whose words are amended is another order, and the first is withdrawn."""
-    for key, order in numbered(((each.order_type, each.action, each.description), each) for each in sheet.orders):
+    """An order whose words or reason are amended is another order, and the first is withdrawn."""
+    for key, order in numbered(
+        ((each.order_type, each.action, each.description, each.reason), each) for each in sheet.orders
+    ):
         resource = {
             **(_medication(order) if order.order_type == "medication" else _service(order)),
             "id": filing.id_of("Request", key),

@@ -47,6 +47,7 @@ async function sign(page, setup) {
   const facts = { Patient: patientId(draft.patient), Spoken: when(draft.at), Values: `${count("accepted")} accepted, ${count("rejected")} rejected`, "Signed by": setup.user.name };
   const body = [
     h("dl", {}, Object.entries(facts).map(([name, fact]) => [h("dt", {}, name), h("dd", {}, fact)])),
+    draft.amends && draft.task === "orders" && h("p", {}, "An order that you changed is withdrawn, and placed again as a new one."),
     h("p.note", {}, "Once signed it is fixed. A change is then an amendment."),
   ];
   dialog("Sign this draft?", body, "Sign", async () => {
@@ -71,7 +72,7 @@ function amend(draft) {
 }
 
 function refiled(page) {
-  const { patient, encounter, at, amends } = page.draft;
+  const { patient, encounter, at, amends, version } = page.draft;
   const shown = localInput(new Date(at));
   const body = [
     field("Patient id", h("input", { name: "patient", value: patientId(patient), required: true, readonly: Boolean(amends) })),
@@ -80,7 +81,7 @@ function refiled(page) {
   ];
   dialog("Details", body, "Save", async (data) => {
     const time = data.get("at") === shown ? null : zoned(data.get("at"));
-    await page.change("PATCH", "", { patient: data.get("patient"), encounter: data.get("encounter") || null, at: time });
+    await page.change("PATCH", "", { version, patient: data.get("patient"), encounter: data.get("encounter") || null, at: time });
   });
 }
 

@@ -75,7 +75,7 @@ function orders(found, { quote }) {
   function read(data) {
     const given = keys().filter((key) => trimmed(data, key));
     const typed = (key) => (key === "as_needed" ? true : key.startsWith("dose") ? Number(data.get(key)) : trimmed(data, key));
-    const fields = { order_type: type.value, action: data.get("action") ?? "new", reason: trimmed(data, "reason") };
+    const fields = { order_type: type.value, action: data.get("action") ?? (found.action === "stop" ? "stop" : "new"), reason: trimmed(data, "reason") };
     return { fields: { ...fields, details: Object.fromEntries(given.map((key) => [key, typed(key)])) } };
   }
 

@@ -19,17 +19,19 @@ export async function review(id, setup, signal) {
   const title = h("div.title");
   const list = h("div.scroller", { onkeydown: reporting(onKey) });
   const transcript = transcriptPane(loaded, signal, choose);
-  let [entries, suggestions, chosen, saving] = [new Map(), [], null, Promise.resolve()];
+  let [entries, suggestions, chosen, saving, conflicts] = [new Map(), [], null, Promise.resolve(), 0];
   const isOpen = () => page.draft.status === "draft";
 
   // One at a time, so that each is made on the version that the last one gave.
   function change(method, path, body) {
+    const seen = conflicts;
     const saved = saving.then(async () => {
+      if (seen !== conflicts) return; // it was meant for values that a colleague has since changed
       try {
         page.draft = await call(method, `drafts/${id}${path}`, body && { version: page.draft.version, ...body });
         draw();
       } catch (error) {
-        if (error.status === 409) await reload();
+        if (error.status === 409) await reload().finally(() => conflicts++);
         throw error;
       }
     });
@@ -67,7 +69,9 @@ export async function review(id, setup, signal) {
     if (item.decision === "pending") choosePending();
   }
 
-  function edit(found, { key, set_aside, evidence }, quote) {
+  async function edit(found, { key, set_aside, evidence }, quote) {
+    await saving;
+    found = page.draft.items[key]?.finding ?? found;
     const { body, read } = EDITORS[task](found, { draft: page.draft, rows, quote });
     const { version } = page.draft;
     const said = quote && h("blockquote", {}, quote);
@@ -112,7 +116,7 @@ export async function review(id, setup, signal) {
         {},
         task !== "record" && h("div.name", {}, name),
         h(task === "record" ? "span.statement" : "b.value", {}, value),
-        more && h("span.qualifier", {}, more),
+        more && h("span.qualifier", {}, more, item.taken_at?.slice(0, 10) < page.draft.at.slice(0, 10) && ", the day before"),
         [...finding.flags.map(term), doubt].map((text) => text && chip(text, "warn")),
         origin !== "proposed" && chip(titled(origin)),
       ),
@@ -121,15 +125,16 @@ export async function review(id, setup, signal) {
   }
 
   function asideEntry({ why, evidence }, at) {
-    const fields = suggestions[at];
+    const guesses = suggestions[at] ?? [];
+    const [fields] = guesses;
     const commands = { e: () => edit(fields ?? {}, { set_aside: at }, quoted(evidence)) };
     const addAtOnce = async () => {
-      await change("PATCH", "", { items: [{ set_aside: at, fields }] });
+      await change("PATCH", "", { items: guesses.map((fields) => ({ set_aside: at, fields })) });
       choose(`item ${page.draft.items.length - 1}`, { plays: false });
       notify("Added.");
     };
     commands.a = fields ? addAtOnce : commands.e;
-    const offer = fields && button(`Add ${offered(fields)}`, commands.a, "small");
+    const offer = fields && button(`Add ${guesses.map(offered).join(" and ")}`, commands.a, "small");
     return entry(
       `aside ${at}`,
       "aside",
@@ -143,8 +148,9 @@ export async function review(id, setup, signal) {
   // What one press would add, so that nothing is accepted unseen.
   function offered(fields) {
     if (task === "record") return `to ${titled(fields.field)}`;
-    if (task === "orders") return `${ORDER_TYPES[fields.order_type].toLowerCase()}: ${[fields.action !== "new" && fields.action, ...Object.values(fields.details)].filter(Boolean).join(" ")}`;
-    return summary(task, { ...fields, name: rows.find((row) => row.id === fields.id).name }).slice(0, 2).join(": ");
+    if (task === "orders") return `${ORDER_TYPES[fields.order_type].toLowerCase()}: ${[fields.order_type === "medication" && fields.action, ...Object.values(fields.details)].filter(Boolean).join(" ")}`;
+    const [name, ...rest] = summary(task, { ...fields, name: rows.find((row) => row.id === fields.id).name });
+    return `${name}: ${rest.filter(Boolean).join(" ")}`;
   }
 
   function groups() {

@@ -10,6 +10,7 @@ export const TASKS = {
 export const ORDER_TYPES = { medication: "Medication", lab: "Lab", imaging: "Imaging", followup: "Follow-up" };
 
 const TERMS = {
+  day_before: "Is it the day before?",
   am_or_pm: "AM or PM?",
   unsure_number: "Number may be misheard",
   implausible: "Outside the expected range",
