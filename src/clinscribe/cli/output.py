@@ -19,7 +19,7 @@ def say(message: str) -> None:
 def destination(path: Path | None = None, replace: bool = False) -> Iterator[TextIO]:
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+            sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
         yield sys.stdout
         sys.stdout.flush()
         return

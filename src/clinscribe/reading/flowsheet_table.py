@@ -18,7 +18,7 @@ from clinscribe.reading.tables import Table, folded
 _NUMBER = r"-?\d+(?:[.,]\d+)?"
 _NUMBERED_OPTION = re.compile(r"(option|choice|value|answer) ?\d+")
 _NO_VALUE = ("null", "nan", "n/a", "-", "#n/a")
-_FOOTER = re.compile(r"\b(page \d+|printed|generated|exported|total rows|\d+ rows)\b", re.IGNORECASE)
+_FOOTER = re.compile(r"\b(page \d+|printed|generated|exported|total rows|\d+ rows)\b|^totals?\b", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
 _UNTYPED = (
     "Some rows have no type in words. Such a row is a choice if it has options, a number if it has a unit or a range, "
@@ -107,9 +107,22 @@ def _cells(table: Table, columns: Columns) -> Iterator[tuple[str, dict[str, str]
         yield place, {name: cell for name, cell in cells.items() if not is_empty[name]}
 
 
+def _mend_numbers(lines: list[dict[str, str]]) -> None:
+    """A program may write the id 8 as 8.0. Where a limit has a decimal comma, "5.000" is five thousand."""
+    for key in ("id", "codes"):
+        if all(re.fullmatch(r"\d+\.0", cells[key]) for cells in lines if key in cells):
+            for cells in (cells for cells in lines if key in cells):
+                cells[key] = cells[key].removesuffix(".0")
+    limits = [(cells, key) for cells in lines for key in ("lowest", "highest") if key in cells]
+    if any(re.search(r",\d\d?$", cells[key]) for cells, key in limits):
+        for cells, key in limits:
+            cells[key] = re.sub(r"\.(?=\d{3}\b)", "", cells[key])
+
+
 def _gather(table: Table, columns: Columns, rows: dict[str, _Row], notes: list[str]) -> None:
     """Lines with one id are one row, as are those under a merged or unrepeated id."""
     lines = [*_cells(table, columns)]
+    _mend_numbers([cells for _, cells in lines])
     groups = [cells["group"] for _, cells in lines if "group" in cells]
     # A group that is written only once, from the top, heads the rows below it.
     is_merged = bool(groups) and len(set(groups)) == len(groups) > 1 and "group" in lines[0][1]
@@ -117,7 +130,11 @@ def _gather(table: Table, columns: Columns, rows: dict[str, _Row], notes: list[s
     for place, cells in lines:
         option, code = (cells.pop(name, "") for name in _PER_OPTION)
         name, is_short = cells.get("name"), len(cells) + bool(option) <= 2
-        if is_short and not (name and "id" in cells) and _FOOTER.search(" ".join([*cells.values(), option])):
+        if (
+            (is_short or not name)
+            and not (name and "id" in cells)
+            and _FOOTER.search(" ".join([*cells.values(), option]))
+        ):
             notes.append(f"{place} was read as a footer, not a row.")
             continue
         is_alone = len(cells) <= 1 and not option and {"id", "value_type"} & columns.keys() and "name" in columns

@@ -40,7 +40,7 @@ class Label(NamedTuple):
 def label_of(line: str) -> Label | None:
     if not (match := _LABEL.match(line)) or not match.lastgroup:
         return None
-    name, rest = match[match.lastgroup].strip(), line[match.end() :]
+    name, rest = " ".join(match[match.lastgroup].split()), line[match.end() :]
     # Alone on its line with no colon, "Patient" may be the start of a wrapped sentence.
     is_bare = match.lastgroup == "name" and match.end("name") >= len(line.rstrip())
     is_tagged_role = _TAGGED_ROLE.fullmatch(name) or is_role(re.sub(r"[_. ]+[^\W\d]+$", "", name))

@@ -163,5 +163,5 @@ def _span(row: Record) -> Seconds | None:
 
 
 def _seconds(time: object) -> float | None:
-    match = re.fullmatch(rf"({TIME}|\d{{1,12}}(?:[.,]\d+)?)\s?s?", str(time).strip())
+    match = re.fullmatch(rf"({TIME}|\d{{1,12}}(?:[.,]\d+)?(?:[eE][-+]?0?\d)?)\s?s?", str(time).strip())
     return seconds_in(match[1]) if match else None
