@@ -36,7 +36,7 @@ tests/fhir/node_modules: tests/fhir/package.json
 	@touch $@
 
 .venv/.dev: .venv/.core
-	$(BIN)/pip install --quiet -e '.[dev,audio,serve]'
+	$(BIN)/pip install --quiet -e '.[dev,audio,serve,ray]'
 	@touch $@
 
 .venv/.train: .venv/.core

@@ -123,7 +123,7 @@ def test_the_mediqa_file_is_read_with_all_its_splits(tmp_path):
 
 
 def test_a_number_that_the_service_doubted_is_charted_and_flagged(read, ward):
-    said = [("Pulse", 0.3), ("82,", 0.99), ("resps", 0.99), ("sixteen.", 0.4)]
+    said = [("Pulse", 0.5), ("82,", 0.99), ("resps", 0.99), ("sixteen.", 0.4)]
     words = [{"word": word, "start": at, "end": at + 1, "probability": sure} for at, (word, sure) in enumerate(said)]
     chart = ward.extract(read("bed.json", json.dumps({"text": "Pulse 82, resps sixteen.", "words": words})))
     assert [(o.value, o.flags, o.evidence[0].seconds) for o in chart.observations] == [
@@ -216,3 +216,8 @@ def test_words_symbol_for_micro_is_kept(read):
     micro = '<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>m</w:t></w:r>', '<w:r><w:sym w:char="F06D"/></w:r>'
     lines = (f"<w:p><w:r><w:t>Digoxin 125 </w:t></w:r>{sign}<w:r><w:t>g</w:t></w:r></w:p>" for sign in micro)
     assert spoken(read("visit.docx", docx(*lines))) == ["Digoxin 125 µg"] * 2
+
+
+def test_a_lone_line_of_words_keeps_its_id_and_a_services_file_takes_its_name(read):
+    assert read("a.jsonl", '{"id": "bed-6", "words": ["pulse", "80"]}').id == "bed-6"
+    assert read("visit.json", FILES["assemblyai.json"]).id == "visit"

@@ -3,13 +3,13 @@
 from argparse import Namespace
 from pathlib import Path
 
-from clinscribe.cli.extraction import extract, read_inputs
+from clinscribe.cli.extraction import extract
 from clinscribe.cli.llm import engine_of
 from clinscribe.entities.extractor import EntityExtractor
 
 
 def run(options: Namespace) -> int:
-    return extract(read_inputs(options, options.labels and Path(options.labels)), extractor(options), options)
+    return extract(extractor(options), options, options.labels and Path(options.labels))
 
 
 def extractor(options: Namespace) -> EntityExtractor:

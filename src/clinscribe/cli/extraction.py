@@ -1,32 +1,40 @@
 """What the extracting commands share: their inputs, and writing each draft as it is made."""
 
+import json
+import os
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from clinscribe.cli.output import destination, say
+from clinscribe.cli.journal import Journal
+from clinscribe.cli.output import say
 from clinscribe.errors import InputError
 from clinscribe.export.filing import Filing
 from clinscribe.export.formats import FOR_AN_EHR, written
 from clinscribe.flowsheet.sheet import Flowsheet
+from clinscribe.orders.result import OrderSheet
 from clinscribe.reading.audio.recogniser import Recogniser
+from clinscribe.reading.inputs import read_transcripts, roughly_how_many
 from clinscribe.reading.jsonl import parse_time
 from clinscribe.runtime.extractor import Draft, Extractor
+from clinscribe.runtime.progress import progress
 from clinscribe.transcript import UNGROUNDED, Failure, Transcript
 
+_MOST_JOBS = 32
 _FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "html", ".csv": "csv", ".hl7": "hl7"}
 
 
 def read_inputs(
-    options: Namespace, *also_read: Path | None, vocabulary: Iterable[str] = ()
+    options: Namespace, *also_read: Path | None, vocabulary: Iterable[str] = (), skip: int = 0
 ) -> Iterator[Transcript | Failure]:
-    refuse_overwriting(options.output, *options.inputs, getattr(options, "examples", None), *also_read)
+    refuse_overwriting(options.output, *options.inputs, *also_read)
     language = getattr(options, "language", None)
     recogniser = Recogniser(options.speech_model, language=language, vocabulary=vocabulary, progress=True)
-    return _filed(Transcript.read_many(*options.inputs, recogniser=recogniser), options)
+    transcripts = read_transcripts(options.inputs, recogniser, skip)
+    return transcripts if skip else _filed(transcripts, options)
 
 
 def refuse_overwriting(output: Path | None, *read: str | Path | None) -> None:
@@ -34,45 +42,61 @@ def refuse_overwriting(output: Path | None, *read: str | Path | None) -> None:
         raise InputError(f"{output} is among the inputs. Write the result somewhere else.")
 
 
-def write_drafts(drafts: Iterable[Draft], file: TextIO, options: Namespace, flowsheet: Flowsheet | None = None) -> int:
+def extract(extractor: Extractor[Any], options: Namespace, *also_read: Path | None) -> int:
     """The exit status."""
     form = options.format or _FORMATS.get(options.output.suffix.lower() if options.output else "", "table")
     form = form if form in options.formats else "table"
-    failed = False
-    if form == "csv" and options.output:
-        file.write("\ufeff")  # without it, Excel misreads UTF-8
-    for position, draft in enumerate(drafts):
-        error = draft.error
-        for message in _remarks(draft, form):
-            say(f"{draft.id}: {message}")
-        if form == "table" and (options.output or not error):
-            from clinscribe.export.table import Tables
-
-            Tables(file).draft(draft)
-        elif form != "table" and not (error and form in FOR_AN_EHR):
-            try:
-                file.write(written(Filing(draft, flowsheet), form, position, options.row_system))
-            except InputError as refusal:
-                error = f"{draft.id}: {refusal}"
-        file.flush()
-        if error:
-            failed = True
-            say(error)
-    return int(failed)
-
-
-def extract[D: Draft](
-    transcripts: Iterable[Transcript | Failure],
-    extractor: Extractor[D],
-    options: Namespace,
-    write: Callable[[Iterable[D], TextIO, Namespace], int] = write_drafts,
-) -> int:
-    """The exit status."""
-    with destination(options.output, options.force) as file:
-        status = write(extractor.extract_many(transcripts), file, options)
+    flowsheet: Flowsheet | None = getattr(extractor, "flowsheet", None)
+    also_read = (*also_read, options.examples)
+    journal = Journal(options, (*also_read, options.model), can_resume=form != "mediqa")
+    transcripts = read_inputs(options, *also_read, vocabulary=flowsheet.terms() if flowsheet else (), skip=journal.done)
+    drafts = extractor.extract_many(transcripts, options.jobs or min(os.process_cpu_count() or 1, _MOST_JOBS))
+    submission: dict[str, Any] = {}
+    with (
+        journal.writing() as file,
+        progress("Extracting", lambda: roughly_how_many(options.inputs), not file.isatty()) as show,
+    ):
+        if form == "csv" and options.output and not journal.done:
+            file.write("\ufeff")  # without it, Excel misreads UTF-8
+        for draft in drafts:
+            error = (
+                _submit(draft, submission)
+                if form == "mediqa"
+                else _write(Filing(draft, flowsheet), form, file, journal.done, options)
+            )
+            for message in (*(f"{draft.id}: {remark}" for remark in _remarks(draft, form)), *filter(None, [error])):
+                say(message)
+            file.flush()
+            journal.advance(bool(error))
+            show(journal.done)
+        if form == "mediqa":
+            print(json.dumps(submission, indent=1), file=file)
     if extractor.llm and extractor.llm.usage.replies:
         say(str(extractor.llm.usage))
-    return status
+    return int(journal.failed)
+
+
+def _write(filing: Filing, form: str, file: TextIO, position: int, options: Namespace) -> str | None:
+    """What went wrong, if anything did."""
+    draft = filing.draft
+    if form == "table" and (options.output or not draft.error):
+        from clinscribe.export.table import Tables
+
+        Tables(file).draft(draft)
+    elif form != "table" and not (draft.error and form in FOR_AN_EHR):
+        try:
+            file.write(written(filing, form, position, options.row_system))
+        except InputError as refusal:
+            return f"{draft.id}: {refusal}"
+    return draft.error
+
+
+def _submit(sheet: OrderSheet, submission: dict[str, Any]) -> str | None:
+    """MEDIQA's form has no place for an error, and an empty list would pass for a visit without orders."""
+    if sheet.error or sheet.id in submission:
+        return sheet.error or f"A second visit with the id {sheet.id} is left out. Give each its own."
+    submission[sheet.id] = sheet.to_submission()
+    return None
 
 
 def _remarks(draft: Draft, form: str) -> Iterator[str]:

@@ -86,6 +86,10 @@ def parser() -> argparse.ArgumentParser:
     add("--practitioner", metavar="Practitioner/ID", help="their id in the EHR")
     add("--data", type=Path, metavar="DIR", help=_DATA)
 
+    add = command("models", "List the models, or download those that are fetched on first use.").add_argument
+    add("action", choices=("list", "pull"))
+    add("--speech-model", choices=("tiny", "base", "small"), help="the Whisper model to pull (default: small)")
+
     score = command("score", "Compare predictions with gold labels.")
     _add_scoring_options(score)
     score.add_argument(
@@ -168,6 +172,7 @@ def _add_flowsheet_options(parser: argparse.ArgumentParser, purpose: str) -> Non
 def _add_extraction_options(parser: argparse.ArgumentParser, examples: str, *formats: str) -> None:
     _add_input_options(parser, "table", "jsonl", "csv", "html", "fhir", *formats)
     parser.set_defaults(row_system=None)
+    parser.add_argument("--jobs", type=_positive, metavar="N", help="processes for a long batch (default: one a core)")
     _add_engine_options(parser, examples)
 
 

@@ -16,7 +16,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def destination(path: Path | None = None, replace: bool = False) -> Iterator[TextIO]:
+def destination(path: Path | None = None, replace: bool = False, append: bool = False) -> Iterator[TextIO]:
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
@@ -26,5 +26,5 @@ def destination(path: Path | None = None, replace: bool = False) -> Iterator[Tex
     if path.is_file() and path.stat().st_size and not replace:
         raise InputError(f"{path} already exists. Choose another name, or pass --force to replace it.")
     path.touch(mode=0o600)
-    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+    with path.open("a" if append else "w", encoding="utf-8", errors="backslashreplace") as file:
         yield file

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from clinscribe.cli.extraction import extract, read_inputs
+from clinscribe.cli.extraction import extract
 from clinscribe.cli.llm import engine_of
 from clinscribe.cli.output import say
 from clinscribe.record.extractor import RecordExtractor
@@ -12,7 +12,6 @@ from clinscribe.record.template import BUNDLED
 
 def run(options: Namespace) -> int:
     is_own = options.template and options.template.lower() not in BUNDLED
-    transcripts = read_inputs(options, Path(options.template) if is_own else None)
     scribe = extractor(options)
     for field, sources in scribe.sources.items():
         if not sources:
@@ -21,7 +20,7 @@ def run(options: Namespace) -> int:
             )
         elif is_own and sources != (field,):
             say(f"{field} is filled from {', '.join(sources)}.")
-    return extract(transcripts, scribe, options)
+    return extract(scribe, options, Path(options.template) if is_own else None)
 
 
 def extractor(options: Namespace) -> RecordExtractor:

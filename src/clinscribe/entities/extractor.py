@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,7 @@ class EntityExtractor(Extractor[TaggedTranscript]):
         refuse_examples(examples, "entities")
         if labels is not None:
             raise InputError("The local model finds only the types that it learned. Give an LLM, or train a model.")
+        self._remake = partial(EntityExtractor, language, model=model)
         self._own = Tagger(model) if model else None
         self._taggers: dict[str, Tagger] = {}
         self.engine = self._own.model.engine if self._own else Engine("clinscribe-entities", "none")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,6 +50,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         self._habits = Habits(self._local, charts) if charts and not llm else None
         self._units = UnitChooser(self.flowsheet, charts)
         self._studied: Studied = {}
+        self._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=model)
         self.engine = (llm or self._local.model).engine
         if llm:
             from clinscribe.flowsheet.llm import LLMEngine  # its libraries would slow the local engine's start
@@ -61,6 +63,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         pupil._studied = dict(self._studied)
         pupil._habits = Habits(self._local, charts, pupil._studied) if charts else None
         pupil._units = UnitChooser(self.flowsheet, charts)
+        pupil._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=self._local.model.folder)
         return pupil
 
     def likeliest(self, speech: str) -> tuple[Observation, ...]:

@@ -1,5 +1,6 @@
 """The front door of the order task."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,7 @@ class OrderExtractor(Extractor[OrderSheet]):
         if not llm:
             refuse_examples(examples, "orders", "corpus/orders ")
         self._model, self.llm = Model("orders", model), llm
+        self._remake = partial(OrderExtractor, model=model)
         self.engine = (llm or self._model).engine
         if llm:
             from clinscribe.orders.llm import LLMEngine  # its libraries would slow the local engine's start

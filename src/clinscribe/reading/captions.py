@@ -10,6 +10,7 @@ from clinscribe.reading.speakers import label_of, speakers_among
 from clinscribe.reading.stamps import TIME, seconds_in
 
 SUFFIXES = (".vtt", ".srt")
+MAX_CHARACTERS = 10_000_000
 
 _TIMES = re.compile(rf"({TIME})\s{{0,9}}--?>\s{{0,9}}({TIME})(?:\s+\w+:\S+)*")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?(?:\s([^<>]{0,200}))?>", re.IGNORECASE)
@@ -24,6 +25,8 @@ def looks_like_captions(text: str) -> bool:
 
 
 def cues_in(text: str) -> list[Cue]:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"It is over the limit of {MAX_CHARACTERS:,} characters of captions. Split it.")
     cues = list(_lines(text))
     labels = [None if cue.speaker else label_of(cue.text) for cue in cues]
     speakers = speakers_among(labels, [cue.text for cue in cues])

@@ -14,6 +14,7 @@ from bs4.dammit import UnicodeDammit
 from clinscribe.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000
+MAX_JSON_PARTS = 15_000_000
 
 _NOT_READ = {
     rb"%PDF-": "a PDF. Save it as text or .docx",
@@ -76,6 +77,9 @@ def decoded(data: bytes) -> str:
 
 
 def parse_json(text: str) -> Any:
+    # A list or an object takes about three times the memory of any other value.
+    if 3 * (text.count("[") + text.count("{")) + text.count(",") > MAX_JSON_PARTS:
+        raise InputError(f"The JSON is over the limit of about {MAX_JSON_PARTS:,} values. Use JSON Lines.")
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

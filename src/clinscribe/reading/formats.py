@@ -1,10 +1,12 @@
 """Tells a file's format by its content, and gives its records."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 from clinscribe.errors import InputError
 from clinscribe.reading import captions, conll, jsonl, office, tables, turn_rows
@@ -15,6 +17,7 @@ from clinscribe.reading.stamps import TIME
 from clinscribe.reading.text import turns_in
 from clinscribe.transcript import Turn
 
+_LONGEST_LINE = 50_000_000
 _NO_HEADER = "It has no column of speech. Head one `text` or `transcript`, and one `speaker` if there are speakers."
 
 
@@ -39,6 +42,29 @@ def content_of(data: bytes, name: str | Path) -> Iterator[jsonl.Found] | tuple[T
     if table := tables.table_in(text, partial(turn_rows.is_header, is_surely_a_table=is_table)):
         return turn_rows.gathered(turn_rows.records_of(table))
     return _without_header(text) if is_table else turns_in(text)
+
+
+def streamed(file: IO[bytes]) -> Iterator[jsonl.Found] | None:
+    """A line at a time, if the file opens with two lines of JSON Lines. Otherwise it is left where it was."""
+    start = file.tell()
+    opening = [file.readline(_LONGEST_LINE).strip().removeprefix(BOM_UTF8) for _ in range(2)]
+    file.seek(start)
+    if not all(line.startswith(b'{"') and line.endswith(b"}") and b"\r" not in line for line in opening):
+        return None
+    return turn_rows.gathered(_lines(file))
+
+
+def _lines(file: IO[bytes]) -> Iterator[jsonl.Found]:
+    for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+        if len(line) == _LONGEST_LINE:
+            raise InputError(
+                f"Line {number} is over the limit of {_LONGEST_LINE // 10**6} MB. Nothing after it is read."
+            )
+        try:
+            if line.strip():
+                yield f"line {number}", jsonl.record_in(decoded(line))
+        except InputError as error:
+            yield f"line {number}", error
 
 
 def records_in(text: str, name: str | Path) -> Iterator[jsonl.Found] | None:

@@ -37,7 +37,9 @@ def records(text: str) -> Iterator[Found]:
     opening, *others = filter(None, map(str.strip, [*lines, "}"]))
     is_indented = opening.endswith(("{", "[")) or (opening.endswith(",") and others[0].startswith('"'))
     whole = _parse(text)
-    if isinstance(whole, list):
+    if isinstance(whole, list) and whole and not any(isinstance(item, dict) for item in whole):
+        yield WHOLE, checked(None)
+    elif isinstance(whole, list):
         yield from ((f"item {number}", checked(item)) for number, item in enumerate(whole, 1))
     elif isinstance(whole, dict) and (splits := _splits(whole)):
         for name, items in splits.items():
@@ -45,7 +47,7 @@ def records(text: str) -> Iterator[Found]:
     elif is_indented or isinstance(whole, dict):
         yield WHOLE, checked(whole)
     else:
-        yield from ((f"line {number}", checked(_parse(line))) for number, line in enumerate(lines, 1) if line.strip())
+        yield from ((f"line {number}", record_in(line)) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def read_all[T](path: str | Path, found: Iterable[Found], read: Callable[[Record, str], T], noun: str) -> list[T]:
@@ -68,6 +70,10 @@ def _splits(whole: Record) -> dict[str, list[Any]]:
     splits = {name: items for name, items in whole.items() if _SPLIT.fullmatch(name) and isinstance(items, list)}
     has_ids = any(isinstance(item, dict) and "id" in map(str.lower, item) for each in splits.values() for item in each)
     return splits if has_ids and "transcript" not in whole else {}
+
+
+def record_in(line: str) -> Record | InputError:
+    return checked(_parse(line))
 
 
 def _parse(text: str) -> Any:

@@ -10,9 +10,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from clinscribe.errors import InputError
+from clinscribe.reading.tables import MAX_CELLS
 
 MAX_UNPACKED_BYTES = 100_000_000
-MAX_CELLS = 5_000_000
 
 _WORD, _EXCEL = "word/document.xml", "xl/workbook.xml"
 _BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

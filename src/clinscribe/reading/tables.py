@@ -12,6 +12,7 @@ from clinscribe.errors import InputError
 from clinscribe.reading.decoding import MAX_FILE_BYTES
 
 SUFFIXES = (".csv", ".tsv")
+MAX_LINES, MAX_CELLS = 500_000, 5_000_000
 
 _SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE = 40
@@ -60,7 +61,9 @@ def tables_in(sheets: dict[str, list[list[str]]], is_header: IsHeader) -> Iterat
 
 
 def _parsed(text: str, above: int, separator: str) -> Iterator[tuple[str, list[str]]]:
-    lines = io.StringIO(text, newline=None).readlines()[above:]
+    if max(map(text.count, "\r\n")) > MAX_LINES or text.count(separator) > MAX_CELLS:
+        raise InputError(f"It is over the limit of {MAX_LINES:,} lines or {MAX_CELLS:,} cells. Split it.")
+    lines = [match[0] for match in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text)][above:]
     # Tab-separated files are often written with no quoting, so a quotation mark there may be speech.
     for mark in ('"', None)[: 1 + (separator == "\t")]:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True, quotechar=mark)

@@ -1,6 +1,7 @@
 """The front door of the record task."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,6 +67,7 @@ class RecordExtractor(Extractor[Note]):
         if template is None:
             template = code.template if code else Template.for_fields([name for name in fields if name != UNDO])
         self.template = template if isinstance(template, Template) else Template.read(template)
+        self._remake = partial(RecordExtractor, self.template, model=model)
         own = {field.name: (field.name,) for field in self.template.fields}
         self.sources = own if llm else place(self.template, known)
         self._homes = {source: field for field, sources in self.sources.items() for source in sources}

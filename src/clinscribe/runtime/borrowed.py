@@ -17,9 +17,13 @@ WEIGHTS, RECIPE = "encoder.weights", "recipe.safetensors"
 ALIGNMENT = 4096
 
 
+def cached_weights(borrowed: dict[str, Any]) -> Path:
+    return cache_folder() / f"encoder-{borrowed['sha256'][:32]}" / WEIGHTS
+
+
 def weights_folder(folder: Path, borrowed: dict[str, Any]) -> Path:
     """Where the encoder's weights are, after making them if need be."""
-    path = cache_folder() / f"encoder-{borrowed['sha256'][:32]}" / WEIGHTS
+    path = cached_weights(borrowed)
     if path.is_file() and checksum(path) == borrowed["sha256"]:
         return path.parent
     print(f"clinscribe: Fetching and preparing {borrowed['base']}. This is needed only once.", file=sys.stderr)

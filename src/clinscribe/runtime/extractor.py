@@ -1,9 +1,11 @@
 """What every task's front door and result have in common."""
 
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from datetime import datetime
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from clinscribe.errors import InputError, LLMError
@@ -14,6 +16,9 @@ from clinscribe.transcript import Engine, Evidence, Failure, SetAside, Transcrip
 
 if TYPE_CHECKING:
     from clinscribe.runtime.llm import LLM
+
+# About as long as they take to start.
+_SECONDS_BEFORE_PROCESSES = 2
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class Extractor[D: Draft](ABC):
     engine: Engine
     llm: LLM | None = None
     _draft: type[D]
+    _remake: Callable[[], Extractor[D]]  # makes its like in another process
 
     @abstractmethod
     def _extract(self, transcript: Transcript) -> D: ...
@@ -79,13 +85,30 @@ class Extractor[D: Draft](ABC):
             draft = timed(draft, {turn.number: turn for turn in turns})
         return replace(draft, patient=transcript.patient, encounter=transcript.encounter, at=transcript.at)
 
-    def extract_many(self, transcripts: Iterable[Transcript | Failure | str]) -> Iterator[D]:
-        """A draft for each, in order. One that could not be read has its `error` set."""
-        at_once = self.llm.concurrency if self.llm else 1
-        return in_order(lambda each: self._attempt(*each), enumerate(transcripts, 1), at_once)
+    def extract_many(self, transcripts: Iterable[Transcript | Failure | str], jobs: int = 1) -> Iterator[D]:
+        """A draft for each, in order. One that could not be read has its `error` set.
 
-    def _attempt(self, position: int, given: Transcript | Failure | str) -> D:
-        id = str(position) if isinstance(given, str) else given.id
+        With `jobs`, the local engine goes on in that many processes once a batch has lasted a few seconds.
+        """
+        placed = enumerate(transcripts, 1)
+        if self.llm:
+            yield from in_order(lambda each: self.attempt(each[1], str(each[0])), placed, self.llm.concurrency)
+            return
+        spent = 0.0
+        for position, given in placed:
+            if jobs > 1 and spent > _SECONDS_BEFORE_PROCESSES:
+                from clinscribe.runtime.workers import in_processes
+
+                yield from in_processes(self._remake, chain([(position, given)], placed), jobs)
+                return
+            started = time.monotonic()
+            draft = self.attempt(given, str(position))
+            spent += time.monotonic() - started
+            yield draft
+
+    def attempt(self, given: Transcript | Failure | str, id: str = "transcript") -> D:
+        """As `extract`, but a failure is a draft with its `error` set. `id` is for speech that is a bare string."""
+        id = id if isinstance(given, str) else given.id
         if isinstance(given, Failure):
             return self._draft(id, self.engine, error=given.error)
         try:

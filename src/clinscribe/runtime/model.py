@@ -41,14 +41,10 @@ class Model:
         if damaged:
             raise ModelError(f"The model file {self.folder / damaged[0]} is damaged. {_REMEDY}")
         self.piecer = Piecer(self.folder / "tokenizer.json", **self.settings.get("window", {}))
-        options = _session_options()
-        if borrowed := self.settings.get("borrowed"):
-            weights = str(weights_folder(self.folder, borrowed))
-            options.add_session_config_entry("session.model_external_initializers_file_folder_path", weights)
+        borrowed = self.settings.get("borrowed")
+        weights = weights_folder(self.folder, borrowed) if borrowed else None
         self._graphs = {
-            Path(name).stem: onnxruntime.InferenceSession(
-                (self.folder / name).read_bytes() if borrowed else self.folder / name, options, ["CPUExecutionProvider"]
-            )
+            Path(name).stem: _session(self.folder / name, weights)
             for name in self.settings["files"]
             if name.endswith(".onnx")
         }
@@ -72,15 +68,18 @@ class Model:
         return result
 
 
-def _session_options() -> Any:
+def _session(graph: Path, weights: Path | None) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     # Each graph has its own threads, and idle ones that spin would take the cores from the graph at work.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if hasattr(os, "sched_getaffinity"):
-        options.intra_op_num_threads = min(len(os.sched_getaffinity(0)), 8)
-    return options
+    # The writer's sums differ in their last digits with the number of threads, and that can change a word.
+    threads = "1" if graph.stem == "writer" else os.environ.get("CLINSCRIBE_THREADS", "")
+    options.intra_op_num_threads = min(int(threads) if threads.isdecimal() else os.process_cpu_count() or 1, 8)
+    if weights:
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights))
+    return onnxruntime.InferenceSession(graph.read_bytes() if weights else graph, options, ["CPUExecutionProvider"])
 
 
 def write_settings(folder: Path, task: str, settings: dict[str, Any]) -> None:

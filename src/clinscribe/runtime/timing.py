@@ -5,9 +5,11 @@ from dataclasses import fields, replace
 from typing import Any
 
 from clinscribe.language.words import split_words
-from clinscribe.transcript import Evidence, Turn
+from clinscribe.transcript import Evidence, Timing, Turn
 
-UNSURE = 0.6
+_UNSURE = 0.6
+# A garbled word beside a number may be a part of it, as "hundred" is.
+_GARBLED = 0.4
 
 
 def timed[D](draft: D, turns: Mapping[int, Turn]) -> D:
@@ -36,6 +38,15 @@ def _timed(finding: Any, turns: Mapping[int, Turn]) -> Any:
 
 
 def _has_unsure_number(evidence: Evidence, turn: Turn) -> bool:
-    timings = turn.timings_of(evidence.start, evidence.end)
-    doubted = (turn.text[t.start : t.end] for t in timings if t.confidence is not None and t.confidence < UNSURE)
-    return any(word.number is not None or word.text[0].isdigit() for text in doubted for word in split_words(text))
+    for timing in turn.timings_of(evidence.start, evidence.end):
+        is_doubted = _is_below(timing, _UNSURE) or any(
+            _is_below(each, _GARBLED) for each in turn.timings_of(max(timing.start - 2, 0), timing.end + 2)
+        )
+        words = split_words(turn.text[timing.start : timing.end]) if is_doubted else ()
+        if any(word.number is not None or word.text[0].isdigit() for word in words):
+            return True
+    return False
+
+
+def _is_below(timing: Timing, confidence: float) -> bool:
+    return timing.confidence is not None and timing.confidence < confidence

@@ -10,9 +10,10 @@ from threading import Lock
 from typing import IO, TYPE_CHECKING
 
 from clinscribe.errors import InputError
-from clinscribe.reading.audio import LANGUAGES, RATE
+from clinscribe.reading.audio import DEFAULT_MODEL, LANGUAGES, RATE
 from clinscribe.reading.cues import Cue, merged, turns_of
 from clinscribe.runtime.concurrency import in_order
+from clinscribe.runtime.progress import progress
 from clinscribe.transcript import Turn
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Recogniser:
         vocabulary: Iterable[str] = (),
         progress: bool = False,
     ) -> None:
-        self.model, self.language = model or "small", language and language.lower()
+        self.model, self.language = model or DEFAULT_MODEL, language and language.lower()
         self.vocabulary, self._progress = tuple(vocabulary), progress
         if self.language not in (None, *LANGUAGES):
             raise InputError("The language is not en or vi. Leave it out, and it is detected.")
@@ -57,21 +58,15 @@ class Recogniser:
     def turns(self, file: IO[bytes], name: str = "") -> tuple[Turn, ...]:
         if not find_spec("faster_whisper"):
             raise InputError("A recording needs the audio extra. In clinscribe's folder, run: pip install '.[audio]'")
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
         from clinscribe.reading.audio.sound import Sound
         from clinscribe.reading.audio.voice import windows_in
 
-        sound, console = Sound(file), Console(stderr=True)
+        sound = Sound(file)
         channels: list[list[Cue]] = [[] for _ in range(sound.channels)]
-        is_shown = self._progress and console.is_terminal
-        with Progress(console=console, transient=True, redirect_stdout=False, disable=not is_shown) as bar:
-            task = bar.add_task(f"Transcribing {escape(name)}", total=sound.seconds)
+        with progress(f"Transcribing {name}", lambda: sound.seconds, self._progress) as show:
             for (channel, window), words in self._heard(windows_in(sound, sound.channels)):
                 channels[channel] += words
-                bar.update(task, completed=window.phrases[-1].start / RATE)
+                show(window.phrases[-1].start / RATE)
         if not any(channels):
             raise InputError(f"No speech was found in its {sound.seconds:.0f} s of sound. Check the microphone.")
         return turns_of(merged(channels))

@@ -24,19 +24,23 @@ REVISIONS = {
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "preprocessor_config.json", "model.safetensors")
 
 
+def cached_folder(size: str) -> Path:
+    return cache_folder() / f"whisper-{size}-{REVISIONS[size][:12]}"
+
+
 def model_folder(model: str | Path) -> Path:
     """`model` is a size, a folder of Hugging Face's files, or one that is already converted."""
     given = Path(model)
     if model in REVISIONS:
-        name = f"whisper-{model}-{REVISIONS[str(model)][:12]}"
+        folder = cached_folder(str(model))
     elif all((given / file).is_file() for file in ("model.bin", "tokenizer.json")):
         return given
     elif all((given / file).is_file() for file in _FILES):
         weights = (given / _FILES[-1]).resolve()
-        name = f"whisper-{hashlib.sha256(f'{weights} {weights.stat().st_mtime_ns}'.encode()).hexdigest()[:12]}"
+        digest = hashlib.sha256(ascii((weights, weights.stat().st_mtime_ns)).encode()).hexdigest()
+        folder = cache_folder() / f"whisper-{digest[:12]}"
     else:
         raise ModelError(f"{model} is not a speech model. Give {', '.join(REVISIONS)}, or a Whisper model's folder.")
-    folder = cache_folder() / name
     if not folder.is_dir():
         print(f"clinscribe: Fetching and preparing Whisper ({model}). This is needed only once.", file=sys.stderr)
         revision = REVISIONS.get(str(model))
