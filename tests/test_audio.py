@@ -97,3 +97,11 @@ def test_a_transcription_reads_back_with_its_times(tmp_path, spoken, capsys):
     assert main(["flowsheet", str(tmp_path / "said.jsonl"), "--format", "jsonl"]) == 0
     pulse = json.loads(capsys.readouterr().out)["observations"][0]
     assert pulse["value"] == 82 and pulse["evidence"][0]["seconds"][1] < 3
+
+
+def test_a_caller_who_says_only_a_word_is_still_heard(tmp_path, voice):
+    talk = np.tile(voice(VITALS), 20)
+    sides = np.concatenate([talk, 0 * voice("No.")]), np.concatenate([0 * talk, voice("No.")])
+    with saved(tmp_path / "call.wav", *sides).open("rb") as file:
+        sound = Sound(file)
+        assert [channel for channel, _ in windows_in(sound, sound.channels)].count(1) == 1

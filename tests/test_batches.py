@@ -29,6 +29,7 @@ def interrupted(*arguments):
         while not output.exists() or output.read_bytes().count(b"\n") < 20:
             assert process.poll() is None
             time.sleep(0.01)
+        assert main([*map(str, arguments)]) == 1  # a second run is kept out
         process.kill()
     with output.open("a") as file:
         file.write("half a li")
@@ -40,8 +41,9 @@ def test_an_interrupted_run_resumes_with_nothing_lost_or_doubled(batch, capsys, 
     whole, resumed = batch.with_name(f"whole {name}"), batch.with_name(name)
     assert main(["orders", str(batch), "--jobs", "1", "-o", str(whole)]) == 1
     assert main(interrupted("orders", batch, "-o", resumed)) == 1
-    assert "Resuming" in capsys.readouterr().err and resumed.read_bytes() == whole.read_bytes()
-    assert len([*batch.parent.iterdir()]) == 3
+    messages = capsys.readouterr().err
+    assert "Another run" in messages and "Resuming" in messages and resumed.read_bytes() == whole.read_bytes()
+    assert {path.name for path in batch.parent.iterdir()} == {batch.name, whole.name, name, f"{name}.cut"}
 
 
 @pytest.mark.parametrize("changed", ["visits.jsonl", "drafts.jsonl"])

@@ -267,7 +267,7 @@ def test_a_ward_learns_from_its_signed_charts_and_no_other_ward_does(tmp_path):
                 ["1", "2"]
             ]
         assert Draft(service.client, "Pulse 70.", flowsheet="east").values == {"1": 70}
-        for pulse in range(80, 86):
+        for pulse in (80, 96):
             draft = Draft(service.client, f"Pulse {pulse}.", flowsheet="east")
             rejected = ({"key": item["key"], "decision": "rejected"} for item in draft.now["items"])
             draft.edit(*rejected, {"fields": {"id": "2", "value": pulse}}).sign()

@@ -22,7 +22,7 @@ class Extracting:
         self._extractor = make()
 
     def __call__(self, row: dict[str, Any]) -> dict[str, str]:
-        draft = self._extractor.attempt(_transcript(row["text"]))
+        draft = self._extractor.attempt(_transcript(row["text"].removeprefix("\ufeff")))
         return {"id": draft.id, "text": json.dumps(draft.to_dict())}
 
 

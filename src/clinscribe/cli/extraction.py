@@ -27,10 +27,7 @@ _MOST_JOBS = 32
 _FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "html", ".csv": "csv", ".hl7": "hl7"}
 
 
-def read_inputs(
-    options: Namespace, *also_read: Path | None, vocabulary: Iterable[str] = (), skip: int = 0
-) -> Iterator[Transcript | Failure]:
-    refuse_overwriting(options.output, *options.inputs, *also_read)
+def read_inputs(options: Namespace, vocabulary: Iterable[str], skip: int = 0) -> Iterator[Transcript | Failure]:
     language = getattr(options, "language", None)
     recogniser = Recogniser(options.speech_model, language=language, vocabulary=vocabulary, progress=True)
     transcripts = read_transcripts(options.inputs, recogniser, skip)
@@ -46,10 +43,19 @@ def extract(extractor: Extractor[Any], options: Namespace, *also_read: Path | No
     """The exit status."""
     form = options.format or _FORMATS.get(options.output.suffix.lower() if options.output else "", "table")
     form = form if form in options.formats else "table"
-    flowsheet: Flowsheet | None = getattr(extractor, "flowsheet", None)
     also_read = (*also_read, options.examples)
-    journal = Journal(options, (*also_read, options.model), can_resume=form != "mediqa")
-    transcripts = read_inputs(options, *also_read, vocabulary=flowsheet.terms() if flowsheet else (), skip=journal.done)
+    refuse_overwriting(options.output, *options.inputs, *also_read)
+    journal = Journal(options, (*also_read, options.model, options.prompts), can_resume=form != "mediqa")
+    with journal.held():
+        _run(extractor, options, form, journal)
+    if extractor.llm and extractor.llm.usage.replies:
+        say(str(extractor.llm.usage))
+    return int(journal.failed)
+
+
+def _run(extractor: Extractor[Any], options: Namespace, form: str, journal: Journal) -> None:
+    flowsheet: Flowsheet | None = getattr(extractor, "flowsheet", None)
+    transcripts = read_inputs(options, flowsheet.terms() if flowsheet else (), journal.done)
     drafts = extractor.extract_many(transcripts, options.jobs or min(os.process_cpu_count() or 1, _MOST_JOBS))
     submission: dict[str, Any] = {}
     with (
@@ -71,9 +77,6 @@ def extract(extractor: Extractor[Any], options: Namespace, *also_read: Path | No
             show(journal.done)
         if form == "mediqa":
             print(json.dumps(submission, indent=1), file=file)
-    if extractor.llm and extractor.llm.usage.replies:
-        say(str(extractor.llm.usage))
-    return int(journal.failed)
 
 
 def _write(filing: Filing, form: str, file: TextIO, position: int, options: Namespace) -> str | None:

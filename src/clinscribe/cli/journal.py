@@ -6,12 +6,15 @@ import struct
 import zlib
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from filelock import FileLock, Timeout
+
 from clinscribe import __version__
 from clinscribe.cli.output import destination, say
+from clinscribe.errors import InputError
 from clinscribe.reading.inputs import files_in
 
 # The run's digest, then its drafts, bytes and their checksum so far, and whether any failed.
@@ -29,15 +32,29 @@ class Journal:
         is_file = self._output and (self._output.is_file() or not self._output.exists())
         if can_resume and is_file and (digest := _digest(options, [*options.inputs, *filter(None, also_read)])):
             self._digest, self._path = digest, self._output.with_name(f".{self._output.name[:200]}.resume")
-            if not self._force:
-                self._recall(self._path)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keeps a second run out, and then finds how far the last one got."""
+        with ExitStack() as stack:
+            if self._path:
+                lock = self._path.with_suffix(".lock")
+                try:
+                    stack.enter_context(FileLock(lock, blocking=False))
+                    stack.callback(lock.unlink, missing_ok=True)
+                    self._recall(self._path)
+                except Timeout:
+                    raise InputError(f"Another run is writing {self._output}. Wait for it to end.") from None
+                except OSError:  # the output may be writable where its folder is not
+                    self._path = None
+            yield
 
     @contextmanager
     def writing(self) -> Iterator[TextIO]:
         if self.done:
             say(f"Resuming {self._output} after {self.done:,} transcripts." + " Some of them failed." * self.failed)
-            os.truncate(self._output, self._size)
-        with destination(self._output, self._force, append=bool(self.done)) as file:
+            self._cut_tail()
+        with destination(self._output, self._force or bool(self.done), append=bool(self.done)) as file:
             if not self._path:
                 yield file
                 return
@@ -46,7 +63,19 @@ class Journal:
                 self._written.seek(self._size)
                 self._save()
                 yield file
-        self._path.unlink()
+        self._path.unlink(missing_ok=True)
+
+    def _cut_tail(self) -> None:
+        """It is most likely half a draft, but someone may have added it."""
+        with self._output.open("r+b") as file:
+            file.seek(self._size)
+            if tail := file.read():
+                kept = self._output.with_name(f"{self._output.name}.cut")
+                kept.touch(mode=0o600)
+                with kept.open("ab") as aside:
+                    aside.write(tail)
+                say(f"What followed the last whole draft is moved to {kept}.")
+                file.truncate(self._size)
 
     def advance(self, has_failed: bool) -> None:
         """After a draft is written and flushed."""
@@ -63,9 +92,8 @@ class Journal:
     def _recall(self, path: Path) -> None:
         with suppress(OSError, struct.error), self._output.open("rb") as file:
             digest, done, size, checksum, failed = _NOTE.unpack(path.read_bytes())
-            if digest == self._digest and _checksum(file, size) == checksum:
+            if done and digest == self._digest and _checksum(file, size) == checksum:
                 self.done, self.failed, self._size, self._checksum = done, failed, size, checksum
-                self._force = True  # whatever follows is part of a draft of this run's own
 
 
 def _checksum(file: BinaryIO, size: int) -> int:
@@ -83,5 +111,7 @@ def _digest(options: Namespace, paths: list[str | Path]) -> bytes | None:
         with suppress(OSError):
             if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
                 return None
-            digest.update(ascii((path, path.stat().st_size, path.stat().st_mtime_ns)).encode())
+            digest.update(
+                ascii((path, path.stat().st_size, path.stat().st_mtime_ns, os.access(path, os.R_OK))).encode()
+            )
     return digest.digest()

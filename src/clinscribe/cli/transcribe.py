@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from clinscribe.cli.extraction import read_inputs
+from clinscribe.cli.extraction import read_inputs, refuse_overwriting
 from clinscribe.cli.output import destination, say
 from clinscribe.cli.rows import flowsheet_of
 from clinscribe.export.plain import printable
@@ -12,7 +12,8 @@ from clinscribe.transcript import Failure, Transcript
 
 def run(options: Namespace) -> int:
     flowsheet = flowsheet_of(options)
-    transcripts = read_inputs(options, options.flowsheet, vocabulary=flowsheet.terms() if flowsheet else ())
+    refuse_overwriting(options.output, *options.inputs, options.flowsheet)
+    transcripts = read_inputs(options, flowsheet.terms() if flowsheet else ())
     form = options.format or ("jsonl" if options.output and options.output.suffix.lower() == ".jsonl" else "text")
     failed, written = False, 0
     with destination(options.output, options.force) as file:

@@ -16,6 +16,7 @@ from clinscribe.flowsheet.leftovers import set_aside, with_refused
 from clinscribe.flowsheet.local import LocalEngine, Reading
 from clinscribe.flowsheet.result import Chart, Observation
 from clinscribe.flowsheet.sheet import Flowsheet
+from clinscribe.flowsheet.twins import favoured_twins
 from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.language.speech import Speech
 from clinscribe.runtime.extractor import Extractor
@@ -49,6 +50,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         self._local = LocalEngine(self.flowsheet, Model("flowsheet", model))
         self._habits = Habits(self._local, charts) if charts and not llm else None
         self._units = UnitChooser(self.flowsheet, charts)
+        self._favoured = favoured_twins(self.flowsheet, charts)
         self._studied: Studied = {}
         self._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=model)
         self.engine = (llm or self._local.model).engine
@@ -63,6 +65,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         pupil._studied = dict(self._studied)
         pupil._habits = Habits(self._local, charts, pupil._studied) if charts else None
         pupil._units = UnitChooser(self.flowsheet, charts)
+        pupil._favoured = favoured_twins(self.flowsheet, charts)
         pupil._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=self._local.model.folder)
         return pupil
 
@@ -92,3 +95,5 @@ class FlowsheetExtractor(Extractor[Chart]):
         if self._habits:
             odds = self._habits.adjust(reading, odds)
         reading.set_confidences(odds)
+        for candidate in reading.candidates:
+            candidate.row = self._favoured.get(candidate.row.id, candidate.row)

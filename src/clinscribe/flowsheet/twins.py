@@ -1,13 +1,17 @@
 """Rows that speech cannot tell apart, so that a value may go to either."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from clinscribe.flowsheet.cards import phrase
+from clinscribe.flowsheet.gold import LabelledChart
 from clinscribe.flowsheet.row import Row
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_rows import without_unit_rows
 from clinscribe.flowsheet.values import measure_of, names_of
 from clinscribe.language.vocabulary import stems
+
+_NEARLY_ALWAYS = 0.9
 
 
 def twins(flowsheet: Flowsheet) -> list[list[Row]]:
@@ -16,6 +20,21 @@ def twins(flowsheet: Flowsheet) -> list[list[Row]]:
     for row in without_unit_rows(flowsheet):
         alike[_meaning(row)].append(row)
     return [rows for rows in alike.values() if len(rows) > 1]
+
+
+def favoured_twins(flowsheet: Flowsheet, charts: Sequence[LabelledChart]) -> dict[str, Row]:
+    """For a row that these charts pass over, the twin that they use instead, if it takes the same values."""
+    uses = Counter(entry.row for chart in charts for entry in chart.entries)
+    favoured = {}
+    for rows in twins(flowsheet) if uses else ():
+        usual = max(rows, key=lambda row: uses[row.id])
+        if uses[usual.id] > _NEARLY_ALWAYS * sum(uses[row.id] for row in rows):
+            favoured |= {row.id: usual for row in rows if _values(row) == _values(usual)}
+    return favoured
+
+
+def _values(row: Row) -> object:
+    return row.value_type, row.written_unit, set(row.options)
 
 
 def _meaning(row: Row) -> object:

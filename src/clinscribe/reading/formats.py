@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -47,9 +47,10 @@ def content_of(data: bytes, name: str | Path) -> Iterator[jsonl.Found] | tuple[T
 def streamed(file: IO[bytes]) -> Iterator[jsonl.Found] | None:
     """A line at a time, if the file opens with two lines of JSON Lines. Otherwise it is left where it was."""
     start = file.tell()
-    opening = [file.readline(_LONGEST_LINE).strip().removeprefix(BOM_UTF8) for _ in range(2)]
+    lines = (line.strip().removeprefix(BOM_UTF8) for line in iter(lambda: file.readline(_LONGEST_LINE), b""))
+    opening = [*islice(filter(None, islice(lines, 9)), 2)]
     file.seek(start)
-    if not all(line.startswith(b'{"') and line.endswith(b"}") and b"\r" not in line for line in opening):
+    if len(opening) < 2 or not all(re.fullmatch(rb'\{ ?"[^\r]*\}', line) for line in opening):
         return None
     return turn_rows.gathered(_lines(file))
 

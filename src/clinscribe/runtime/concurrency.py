@@ -11,14 +11,24 @@ def in_order[T, R](work: Callable[[T], R], items: Iterable[T], at_once: int) -> 
     if at_once == 1:
         yield from map(work, items)
         return
+    yield from as_ready((_started(work, item) for item in items), at_once)
+
+
+def as_ready[R](futures: Iterable[Future[R]], at_once: int) -> Iterator[R]:
+    """Their results, in order. What is done is given before the next is asked for, which may be slow."""
     running: deque[Future[R]] = deque()
-    for item in items:
-        running.append(Future())
-        Thread(target=_settle, args=(running[-1], work, item), daemon=True).start()
+    for future in futures:
+        running.append(future)
         while running and (len(running) == at_once or running[0].done()):
             yield running.popleft().result()
     while running:
         yield running.popleft().result()
+
+
+def _started[T, R](work: Callable[[T], R], item: T) -> Future[R]:
+    future: Future[R] = Future()
+    Thread(target=_settle, args=(future, work, item), daemon=True).start()
+    return future
 
 
 def _settle[T, R](future: Future[R], work: Callable[[T], R], item: T) -> None:

@@ -12,6 +12,7 @@ from threading import Thread
 from typing import Any
 
 from clinscribe.errors import ModelError
+from clinscribe.runtime.concurrency import as_ready
 
 _maker = b""
 
@@ -20,7 +21,7 @@ def in_processes(make: Callable[[], Any], placed: Iterable[tuple[int, Any]], job
     """Each process makes its own extractor. Drafts come in order, and only a few are ever waiting."""
     pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start, (pickle.dumps(make),))
     try:
-        yield from pool.map(_attempt, placed, buffersize=8 * jobs)
+        yield from as_ready((pool.submit(_attempt, each) for each in placed), 8 * jobs)
     except BrokenProcessPool:
         raise ModelError("A worker process ended, perhaps for want of memory. Run again with fewer jobs.") from None
     finally:

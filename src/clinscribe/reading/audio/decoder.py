@@ -40,7 +40,7 @@ class Decoder:
         if len(window.phrases) > 1:
             halves = window.split(len(window) / 3, 2 * len(window) / 3)
             return [word for half in halves for word in self.words(half, language, vocabulary)]
-        return self._attempt(window, language, [], is_last_try=True)[0]
+        return max(words, self._attempt(window, language, [], is_last_try=True)[0], key=len)
 
     def _attempt(
         self, window: Window, language: str | None, terms: list[str], is_last_try: bool = False

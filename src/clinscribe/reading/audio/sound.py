@@ -36,14 +36,16 @@ class Sound:
         sides, both = levels[:2], levels[2]
         is_loud = sides > np.maximum(0.1 * np.quantile(sides, 0.98, axis=1, keepdims=True), 0.003)
         is_alone = is_loud & (sides > _APART * sides[::-1])
-        self.channels = 2 if is_alone.sum(1).min() >= max(5, 0.02 * is_loud.any(0).sum()) else 1
+        # In ordinary stereo a side may have a click to itself, but most of the sound is on both.
+        alone, loud = is_alone.sum(1), is_loud.any(0).sum()
+        self.channels = 2 if alone.min() >= 3 and (alone.min() >= 0.02 * loud or alone.sum() > 0.5 * loud) else 1
         if self.channels == 2:
             # How much of each side's voice the other microphone picks up.
             self._bleed = np.array(
                 [np.quantile(sides[1 - s, at] / sides[s, at], 0.25) for s, at in enumerate(is_alone)]
             )
-        # Sides in opposite phase cancel when mixed, and a dead side only adds noise.
-        is_mixable = both.sum() > 0.55 * sides.sum(1).max()
+        # Sides in opposite phase cancel when mixed.
+        is_mixable = both.sum() > 0.4 * sides.sum(1).max()
         self._mix = np.array([[0.5, 0.5]] if is_mixable else np.eye(2)[[sides.sum(1).argmax()]], np.float32)
 
     def __iter__(self) -> Iterator[Floats]:
