@@ -29,7 +29,7 @@ class Journal:
         self._output, self._force = options.output, options.force
         self.done, self.failed, self._size, self._checksum = 0, False, 0, 0
         self._path: Path | None = None
-        is_file = self._output and (self._output.is_file() or not self._output.exists())
+        is_file = self._output and (self._output.is_file() if self._output.exists() else self._output.parent.is_dir())
         if can_resume and is_file and (digest := _digest(options, [*options.inputs, *filter(None, also_read)])):
             self._digest, self._path = digest, self._output.with_name(f".{self._output.name[:200]}.resume")
 

@@ -25,7 +25,7 @@ def twins(flowsheet: Flowsheet) -> list[list[Row]]:
 def favoured_twins(flowsheet: Flowsheet, charts: Sequence[LabelledChart]) -> dict[str, Row]:
     """For a row that these charts pass over, the twin that they use instead, if it takes the same values."""
     uses = Counter(entry.row for chart in charts for entry in chart.entries)
-    favoured = {}
+    favoured: dict[str, Row] = {}
     for rows in twins(flowsheet) if uses else ():
         usual = max(rows, key=lambda row: uses[row.id])
         if uses[usual.id] > _NEARLY_ALWAYS * sum(uses[row.id] for row in rows):
