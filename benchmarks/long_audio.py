@@ -17,7 +17,7 @@ with TemporaryDirectory() as folder:
     speech = (CASES / "timing.txt").read_text()[:3000]
     subprocess.run([sys.executable, "-c", SPEAK, once], input=speech, text=True, cwd=CASES.parent, check=True)
     show("Model", "Minutes", "Time", "Peak memory", "")
-    for model, repeats in (("small", 1), ("small", 3), ("tiny", 1), ("tiny", 18)):
+    for model, repeats in (("small", 1), ("small", 3)):
         with wave.open(str(once)) as source, wave.open(str(repeated), "wb") as target:
             target.setparams(source.getparams())
             sound, minutes = source.readframes(-1), repeats * source.getnframes() / source.getframerate() / 60
