@@ -11,7 +11,7 @@ demo: .venv/.core
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/.dev .venv/.train
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -36,9 +36,9 @@ tests/fhir/node_modules: tests/fhir/package.json
 	@touch $@
 
 .venv/.dev: .venv/.core
-	$(BIN)/pip install --quiet -e '.[dev,audio,serve,ray]'
+	$(BIN)/pip install --quiet --no-compile -e '.[dev,audio,serve,ray]'
 	@touch $@
 
 .venv/.train: .venv/.core
-	$(BIN)/pip install --quiet -e '.[train]'
+	$(BIN)/pip install --quiet --no-compile -e '.[train]'
 	@touch $@
