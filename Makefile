@@ -9,7 +9,7 @@ demo: .venv/.core
 	@$(BIN)/clinscribe record src/clinscribe/record/data/example.txt
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

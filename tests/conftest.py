@@ -110,3 +110,8 @@ def spoken(tmp_path_factory):
         return path
 
     return spoken
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that one worker is not left with them at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_training.py", "test_real_llm.py"))
