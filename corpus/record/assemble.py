@@ -1,7 +1,8 @@
 """Writes the record model's training text: the scenes twice over, generated ones, and the labelled consultations.
 
-Usage: python corpus/record/assemble.py OUTPUT [DATA]
-DATA holds aci/, primock/ and mts/, each with its train.jsonl. Without it, only this project's own text is written.
+Usage: python corpus/record/assemble.py OUTPUT [DATA [SPLIT...]]
+DATA holds aci/, primock/ and mts/. Without it, only this project's own text is written.
+SPLIT is train (the default) or dev.
 """
 
 import json
@@ -9,7 +10,7 @@ import re
 import sys
 import tomllib
 from collections import defaultdict
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from random import Random
 
@@ -103,15 +104,15 @@ def framed(count, rng):
         yield f"== {number}\n{one_wording(rng.choice(frames['frames']), rng).format_map(chosen)}\n"
 
 
-def main(output, data=None):
+def main(output, data=None, *splits):
     Path(output).mkdir(parents=True, exist_ok=True)
     Path(output, "frames.txt").write_text("".join(framed(3200, Random(0))), encoding="utf-8")
     for scenes in (HERE / "scenes").glob("*.txt"):
         Path(output, scenes.name).write_text(2 * f"{scenes.read_text(encoding='utf-8')}\n", encoding="utf-8")
     sources = [(file.name, file, own_visits(file.name)) for file in sorted((HERE / "labels").glob("*.txt"))]
-    for name, readings in READINGS.items() if data else ():
-        visits = public_visits(Path(data, name, "train.jsonl"))
-        sources += [(f"{name}_{n + 1}.txt", HERE / "public" / f"{name}.txt", visits) for n in range(readings)]
+    for corpus, split in product(READINGS if data else (), splits or ["train"]):
+        name, visits = f"{corpus}_{split}", public_visits(Path(data, corpus, f"{split}.jsonl"))
+        sources += [(f"{name}_{n + 1}.txt", HERE / "public" / f"{name}.txt", visits) for n in range(READINGS[corpus])]
     for name, label_file, visits in sources:
         Path(output, name).write_text("\n".join(labelled(label_file, visits)) + "\n", encoding="utf-8")
 

@@ -1,18 +1,19 @@
-"""Prints SIMORD's training visits in the corpus format, with this project's labels on their words.
+"""Prints SIMORD's visits in the corpus format, with this project's labels on their words.
 
-Usage: python corpus/orders/simord/apply.py simord/train.jsonl > simord.txt
+Usage: python corpus/orders/simord/apply.py simord/train.jsonl [simord/dev.jsonl] > simord.txt
 """
 
 import json
 import sys
+from itertools import chain
 from pathlib import Path
 
 from clinscribe import Transcript
 
 
-def main(path):
+def main(*paths):
     labels = json.loads(Path(__file__).with_name("labels.json").read_text(encoding="utf-8"))
-    for visit in Transcript.read_many(path):
+    for visit in chain.from_iterable(map(Transcript.read_many, paths)):
         print("==", visit.id)
         for turn in visit.turns:
             # Brackets and bars are the format's own marks.
