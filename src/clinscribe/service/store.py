@@ -5,6 +5,7 @@ import sqlite3
 import uuid
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Literal
 
@@ -35,13 +36,18 @@ class Stored:
     """`summary` is what a list of drafts shows."""
 
     summary: dict[str, Any]
-    review: Review
+    content: dict[str, Any]
     flowsheet_id: int | None
     signature: Signature | None
 
     @property
     def id(self) -> str:
         return self.summary["id"]
+
+    @cached_property
+    def review(self) -> Review:
+        """Slow for a long visit, and many requests have no use for it."""
+        return Review.from_dict(self.summary["task"], self.content)
 
 
 class Store:
@@ -97,9 +103,9 @@ class Store:
 
     def sign(self, id: str, version: int, user: User) -> None:
         with self._database.transaction():
-            review = self._open(id, version).review
-            if review.pending:
-                raise Conflict(f"Values that still need a decision: {review.pending}. Accept, edit or reject each.")
+            stored = self._open(id, version)
+            if pending := stored.summary["pending"]:
+                raise Conflict(f"Values that still need a decision: {pending}. Accept, edit or reject each.")
             self._run(
                 "UPDATE drafts SET version = version + 1, signed_at = ?, signed_by = ?, practitioner = ? WHERE id = ?",
                 _now(),
@@ -107,7 +113,7 @@ class Store:
                 user.practitioner,
                 id,
             )
-            self._record(id, user, "signed", {"items": [item.to_dict() for item in review.items]})
+            self._record(id, user, "signed", {"items": stored.content["items"]})
 
     def amend(self, id: str, reason: str, user: User) -> str:
         new = str(uuid.uuid4())
@@ -199,7 +205,7 @@ def _stored(row: sqlite3.Row) -> Stored:
     content, flowsheet_id, practitioner = map(summary.pop, ("content", "flowsheet_id", "practitioner"))
     signed_at = row["signed_at"] and datetime.fromisoformat(row["signed_at"])
     signature = Signature(row["signed_by"], signed_at, practitioner) if signed_at else None
-    return Stored(summary, Review.from_dict(row["task"], json.loads(content)), flowsheet_id, signature)
+    return Stored(summary, json.loads(content), flowsheet_id, signature)
 
 
 def _now() -> str:
