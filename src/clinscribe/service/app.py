@@ -17,7 +17,7 @@ from clinscribe.flowsheet.twins import twins
 from clinscribe.service import drafts, live
 from clinscribe.service.clinic import Clinic, Settings, TheClinic, TheUser
 from clinscribe.service.drafts import Json
-from clinscribe.service.editing import problems
+from clinscribe.service.fields import problems
 from clinscribe.service.guard import Guard
 from clinscribe.service.refusals import Forbidden, Overloaded, Refusal
 from clinscribe.service.users import User
@@ -76,12 +76,9 @@ def create_app(settings: Settings) -> FastAPI:
 async def _refused(_: Request, error: Exception) -> Json:
     if isinstance(error, RequestValidationError):
         return Json({"detail": problems(error.errors())}, 422)
-    status = {InputError: 422, LLMError: 502}
-    known = (
-        error.status
-        if isinstance(error, Refusal)
-        else next((s for k, s in status.items() if isinstance(error, k)), 500)
-    )
-    return Json(
-        {"detail": str(error)}, known, {"Retry-After": _SECONDS_TO_RETRY} if isinstance(error, Overloaded) else None
-    )
+    if isinstance(error, Refusal):
+        status = error.status
+    else:
+        status = 422 if isinstance(error, InputError) else 502 if isinstance(error, LLMError) else 500
+    headers = {"Retry-After": _SECONDS_TO_RETRY} if isinstance(error, Overloaded) else None
+    return Json({"detail": str(error)}, status, headers)

@@ -1,10 +1,9 @@
 """What a clinician may write in a value of each task."""
 
 import re
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StringConstraints
+from pydantic import Field, StrictBool, StringConstraints
 
 from clinscribe.entities.result import Assertion, Entity
 from clinscribe.errors import InputError
@@ -16,17 +15,13 @@ from clinscribe.language.numbers import in_digits
 from clinscribe.language.units import parse_unit
 from clinscribe.orders.result import Details, Order
 from clinscribe.record.result import Statement
+from clinscribe.service.fields import Fields, Words
 from clinscribe.transcript import Evidence
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=-1e12, lt=1e12)]
 Dose = Annotated[Number, Field(gt=0)]
 
 _NAMES = {"medication": "drug", "lab": "test", "imaging": "modality"}
-
-
-class Fields(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class ObservationFields(Fields):
@@ -171,7 +166,7 @@ class EntityFields(Fields):
         if len(evidence) != 1:
             raise InputError("An entity is one run of words in the transcript. Give it as its evidence.")
         [at] = evidence
-        return replace(Entity(self.type, at.quote, at.turn, at.start, at.end, self.assertion, None), seconds=at.seconds)
+        return Entity(self.type, at.quote, at.turn, at.start, at.end, self.assertion, None, at.seconds)
 
 
 def editable(finding: Any, fields: type[Fields]) -> dict[str, Any]:

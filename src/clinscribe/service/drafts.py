@@ -13,8 +13,8 @@ from clinscribe.export.formats import FOR_AN_EHR, written
 from clinscribe.flowsheet.result import Observation
 from clinscribe.service.clinic import Clinic, TheClinic, TheUser
 from clinscribe.service.corpus import labelled
-from clinscribe.service.corrections import Fields, Words
 from clinscribe.service.editing import Changes
+from clinscribe.service.fields import Fields, Words
 from clinscribe.service.intake import BODY, extracted
 from clinscribe.service.refusals import Conflict, Forbidden
 from clinscribe.service.review import Review, Task

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from clinscribe.errors import InputError
 from clinscribe.export.filing import Filing, reference
@@ -15,14 +15,8 @@ from clinscribe.orders.result import Order
 from clinscribe.reading.decoding import naming
 from clinscribe.reading.jsonl import parse_time
 from clinscribe.record.result import Note
-from clinscribe.service.corrections import (
-    EntityFields,
-    Fields,
-    ObservationFields,
-    OrderFields,
-    StatementFields,
-    editable,
-)
+from clinscribe.service.corrections import EntityFields, ObservationFields, OrderFields, StatementFields, editable
+from clinscribe.service.fields import Fields
 from clinscribe.service.review import Decision, Finding, Item, Review, Task
 from clinscribe.transcript import Evidence
 
@@ -60,11 +54,6 @@ class Changes(Fields):
     encounter: str | None = None
     at: str | None = None
     items: Annotated[list[ItemChange], Field(max_length=5000)] = []
-
-
-def problems(errors: Any) -> str:
-    """Pydantic's own message would repeat the input."""
-    return "; ".join(f"`{'.'.join(str(part)[:30] for part in each['loc'])}`: {each['msg']}" for each in errors[:4])
 
 
 def zoned(at: datetime) -> datetime:
@@ -107,10 +96,7 @@ def _changed(review: Review, item: Item | None, change: ItemChange, flowsheet: F
     kept = editable(before, FIELDS[review.task]) if before else {}
     if isinstance(before, Observation) and given.get("id", before.id) != before.id:
         del kept["unit"]
-    try:
-        fields = FIELDS[review.task].model_validate({**kept, **given})
-    except ValidationError as error:
-        raise InputError(problems(error.errors())) from None
+    fields = FIELDS[review.task].checked({**kept, **given})
     finding = _written(fields, review, before, _evidence(review, before, change), flowsheet)
     if isinstance(finding, Observation) and finding.time != (isinstance(before, Observation) and before.time or None):
         filing = Filing(review.base)

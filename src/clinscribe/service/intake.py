@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from anyio import to_thread
 from fastapi import Request
-from pydantic import Field, ValidationError
+from pydantic import Field
 from starlette.datastructures import UploadFile
 
 from clinscribe.errors import InputError
@@ -20,9 +20,9 @@ from clinscribe.reading.inputs import read_file
 from clinscribe.reading.jsonl import parse_time, transcript_of
 from clinscribe.runtime.extractor import Draft
 from clinscribe.service.clinic import Clinic
-from clinscribe.service.corrections import Fields
-from clinscribe.service.editing import problems, zoned
+from clinscribe.service.editing import zoned
 from clinscribe.service.engines import Ward
+from clinscribe.service.fields import Fields
 from clinscribe.service.review import Task
 from clinscribe.transcript import Failure, Transcript
 
@@ -76,10 +76,7 @@ async def extracted(request: Request, clinic: Clinic, to_keep: bool) -> Extracte
 
 
 def _asked(fields: object) -> Asked:
-    try:
-        asked = Asked.model_validate(fields)
-    except ValidationError as error:
-        raise InputError(problems(error.errors())) from None
+    asked = Asked.checked(fields)
     for name, task in _ONLY_FOR.items():
         if getattr(asked, name) and asked.task != task:
             raise InputError(f"`{name}` has no use in the task {asked.task}. Leave it out.")

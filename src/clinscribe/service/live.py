@@ -11,7 +11,7 @@ from clinscribe.errors import ClinscribeError
 from clinscribe.flowsheet.live import LiveChart
 from clinscribe.reading.jsonl import parse_time
 from clinscribe.service.clinic import Clinic, TheClinic
-from clinscribe.service.corrections import Fields
+from clinscribe.service.fields import Fields
 from clinscribe.service.refusals import Overloaded
 
 router = APIRouter(prefix="/v1")

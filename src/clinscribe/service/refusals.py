@@ -19,10 +19,6 @@ class Conflict(Refusal):
     status = 409
 
 
-class TooLarge(Refusal):
-    status = 413
-
-
 class NotDelivered(Refusal):
     status = 502
 
