@@ -12,8 +12,6 @@ from clinscribe.language.vocabulary import table
 
 class Vital(NamedTuple):
     name: str
-    loinc: str
-    display: str
     units: list[str]
 
     def measured(self, value: float, written_unit: str | None) -> tuple[float, str] | None:
@@ -38,7 +36,7 @@ def vital_of(row: Row) -> Vital | None:
     for key, entry in codes("vitals").items():
         is_named = is_plain and any(phrase(known).stems == name.stems for known in entry["names"])
         if not row.options and (row.loinc in entry["loinc"] if row.loinc else is_named):
-            return Vital(key, entry["loinc"][0], entry["display"], entry["units"])
+            return Vital(key, entry["units"])
     return None
 
 

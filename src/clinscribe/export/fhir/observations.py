@@ -94,7 +94,7 @@ def _panel(code: Json, parts: dict[str, tuple[Observation, str, Json]]) -> Json:
     for name in _PARTS:
         if name in parts:
             each, number, own = parts[name]
-            value = _measured(Vital(name, "", "", codes("vitals")[name]["units"]), each, number)
+            value = _measured(Vital(name, codes("vitals")[name]["units"]), each, number)
             components.append({"code": _with_loinc(name, own), "valueQuantity": value})
         else:
             unsaid = concept(f"{TERMS}/data-absent-reason", "unknown", "Unknown")
