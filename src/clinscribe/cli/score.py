@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from clinscribe.cli.output import destination
 from clinscribe.errors import InputError
-from clinscribe.export.table import Tables
+from clinscribe.export.score_table import Tables
 
 if TYPE_CHECKING:
     from clinscribe.entities.score import Score as EntityScore
