@@ -17,8 +17,12 @@ from clinscribe import InputError
 from clinscribe.entities.gold import read_labelled
 from clinscribe.flowsheet.gold import read_charts
 from clinscribe.orders.gold import read_visits
+from clinscribe.orders.result import Order, OrderSheet
 from clinscribe.record.gold import read_records
 from clinscribe.service.database import Database
+from clinscribe.service.editing import Changes, edited
+from clinscribe.service.review import Review
+from clinscribe.transcript import Engine
 
 DICTATION = "Pulse 82. Resps 160. Temp was 39 last night."
 VISIT = "Doctor: This is gout. Stop the ibuprofen. Start prednisolone 30 mg daily. You don't need an MRI."
@@ -99,11 +103,11 @@ def test_a_signature_has_an_author_and_the_trail_holds_the_whole_story(service):
         assert draft.client.get("/corpus/orders").status_code == 403
         add_user(service, "Nia Rees")
         assert draft.get("audit").status_code == 401
-    created, edited, _, signed, _ = service.client.get(f"{draft.path}/audit").json()["events"]
+    created, edit, _, signed, _ = service.client.get(f"{draft.path}/audit").json()["events"]
     assert created["details"]["transcript"][0]["transcript"] == DICTATION
     assert created["details"]["engine"] == draft.now["engine"]
-    [change] = edited["details"]["items"]
-    assert (edited["user"], change["before"]["finding"]["value"], change["after"]["finding"]["value"]) == (
+    [change] = edit["details"]["items"]
+    assert (edit["user"], change["before"]["finding"]["value"], change["after"]["finding"]["value"]) == (
         "Ada Obi",
         160,
         16,
@@ -326,3 +330,27 @@ def test_an_amended_time_withdraws_what_was_filed_at_the_old_one(service):
     draft.take(draft.post("amendments", reason="Earlier")).take(draft.patch(at="2027-01-31T06:00-05:00")).sign()
     results = [line.split("|") for line in draft.get("export?format=hl7").text.split("\r") if line[:3] == "OBX"]
     assert [(each[11], each[14][8:12]) for each in results] == [("F", "0600"), ("D", "0800")]
+
+
+def test_a_doubtful_dose_stays_flagged_until_the_dosing_itself_is_edited():
+    details = {"drug": "metformin", "dose": 1000, "unit": "mg", "frequency": "a day"}
+    order = Order("medication", "new", "metformin 1000 mg a day", None, (), details, 0.9, ("check_dosing",), ())
+    review = Review.of("orders", OrderSheet("1", Engine("test", "1"), (order,)))
+
+    def flags_after(**fields):
+        return edited(review, Changes(version=1, items=[{"key": 0, "fields": fields}]), None).items[0].finding.flags
+
+    assert flags_after(reason="diabetes") == flags_after(details=details | {"route": "oral"}) == ("check_dosing",)
+    assert flags_after(details=details | {"dose": 500, "frequency": "twice a day"}) == ()
+
+
+def test_a_values_time_is_judged_by_the_time_of_speaking_that_is_saved_with_it(service):
+    draft = Draft(service.client, "Pulse 82.", at="2027-01-31T15:00-05:00")
+    added = {"fields": {"id": "temperature", "value": 37, "time": "14:00"}}
+    item = draft.take(draft.patch(added, at="2027-01-31T08:00-05:00")).now["items"][-1]
+    assert (item["taken_at"], item["finding"]["flags"]) == ("2027-01-30T14:00:00-05:00", ["day_before"])
+
+
+def test_an_upload_cannot_take_the_name_that_a_restart_gives_back_to_the_bundled_flowsheet(service):
+    answer = service.client.put("/flowsheets/general", files={"file": ("rows.csv", b"id,name,type\n1,Pulse,number")})
+    assert answer.status_code == 409 and "another name" in answer.text

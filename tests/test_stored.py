@@ -138,3 +138,9 @@ def test_a_stored_user_edits_and_signs_a_stored_draft(restored, drafts, get):
     pulse = get(draft, "export").json()["entry"][0]["resource"]
     assert (pulse["status"], pulse["valueQuantity"]["value"]) == ("final", 74)
     assert pulse["performer"] == [{"reference": "Practitioner/9", "display": "Nia Rees"}]
+
+
+def test_a_whole_dose_gains_no_trailing_zero(drafts, get):
+    orders = drafts["orders", "signed"]
+    assert ",30,,mg," in get(orders, "export?format=csv").text
+    assert '"value": 30,' in get(orders, "export?format=fhir").text

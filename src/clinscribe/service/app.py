@@ -18,8 +18,9 @@ from clinscribe.service import drafts, live
 from clinscribe.service.clinic import Clinic, Settings, TheClinic, TheUser
 from clinscribe.service.drafts import Json
 from clinscribe.service.fields import problems
+from clinscribe.service.flowsheets import BUNDLED
 from clinscribe.service.guard import Guard
-from clinscribe.service.refusals import Forbidden, Overloaded, Refusal
+from clinscribe.service.refusals import Conflict, Forbidden, Overloaded, Refusal
 from clinscribe.service.users import User
 
 _SECONDS_TO_RETRY = "2"
@@ -39,6 +40,8 @@ def put_flowsheet(
 ) -> Json:
     if not user.is_owner:
         raise Forbidden("Only the service's own token may change flowsheets.")
+    if name == BUNDLED:  # the next start would put the bundled rows back
+        raise Conflict(f"{BUNDLED} is the bundled flowsheet. Give yours another name.")
     flowsheet = Flowsheet.parse(file.file.read(), file.filename or name, columns)
     clinic.flowsheets.put(name, flowsheet)
     alike = [[row.id for row in rows] for rows in twins(flowsheet)]

@@ -22,6 +22,7 @@ Number = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=-1e12, lt=1
 Dose = Annotated[Number, Field(gt=0)]
 
 _NAMES = {"medication": "drug", "lab": "test", "imaging": "modality"}
+_DOSING = ("dose", "dose_max", "unit", "dosing", "frequency")
 
 
 class ObservationFields(Fields):
@@ -54,8 +55,7 @@ class ObservationFields(Fields):
         )
         if isinstance(value, list):
             value = [option for option in row.options if option in value]
-        plain = _whole(value) if isinstance(value, float) else value
-        return Observation(row.id, row.name, row.value_type, plain, unit, self.time, None, flags, evidence)
+        return Observation(row.id, row.name, row.value_type, whole(value), unit, self.time, None, flags, evidence)
 
 
 class DetailFields(Fields):
@@ -91,7 +91,7 @@ class OrderFields(Fields):
 
     def written(self, before: Order | None, evidence: tuple[Evidence, ...]) -> Order:
         """The description and the details must never disagree, so whichever was changed decides the other."""
-        details: Details = {k: _whole(v) if isinstance(v, float) else v for k, v in self.details if v}
+        details: Details = {key: whole(value) for key, value in self.details if value}
         is_reworded = self.description != (before and before.description)
         is_restructured = not before or (before.order_type, before.action, before.details) != (
             self.order_type,
@@ -122,10 +122,12 @@ class OrderFields(Fields):
         )
 
     def _flags(self, before: Order | None, details: Details) -> tuple[str, ...]:
-        """An allergy is still one after its dose is changed."""
+        """An allergy is still one after its dose is changed, and a doubtful dose still is until it is changed."""
         is_given = self.order_type == "medication" and self.action != "stop"
+        is_dosed_alike = before and all(before.details.get(key) == details.get(key) for key in _DOSING)
         flags = {
             "allergy": is_given and before and "allergy" in before.flags,
+            "check_dosing": is_given and is_dosed_alike and before and "check_dosing" in before.flags,
             "dose_missing": is_given and details and details.keys().isdisjoint(("dose", "dosing")),
             "unit_missing": "dose" in details and "unit" not in details,
         }
@@ -173,5 +175,6 @@ def editable(finding: Any, fields: type[Fields]) -> dict[str, Any]:
     return {name: getattr(finding, name) for name in fields.model_fields}
 
 
-def _whole(number: float) -> float:
-    return int(number) if number.is_integer() else number
+def whole[T](value: T) -> T | int:
+    """Pydantic makes 30 into 30.0, and a dose written so can be misread as 300."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value

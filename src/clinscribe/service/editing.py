@@ -70,6 +70,7 @@ def edited(review: Review, changes: Changes, flowsheet: Flowsheet | None) -> Rev
         base = replace(base, encounter=changes.encounter and reference("Encounter", changes.encounter))
     if changes.at is not None:
         base = replace(base, at=zoned(parse_time(changes.at)))
+    review = replace(review, base=base)
     for position, change in enumerate(changes.items):
         with naming(f"items[{position}]" if changes.items[1:] else "That cannot be saved"):
             if change.key is None and len(items) < MAX_ITEMS:
@@ -80,12 +81,11 @@ def edited(review: Review, changes: Changes, flowsheet: Flowsheet | None) -> Rev
                 items[change.key] = _changed(review, items[change.key], change, flowsheet)
             else:
                 raise InputError("The draft has no item with this key, or can hold no more.")
-    result = Review(review.task, base, tuple(items))
     if review.task == "entities":
         spans = sorted((e.turn, e.start, e.end) for i in items if i.decision != "rejected" for e in i.finding.evidence)
         if any(first[0] == second[0] and second[1] < first[2] for first, second in pairwise(spans)):
             raise InputError("Two entities would overlap. Reject one of them first.")
-    return result
+    return replace(review, items=tuple(items))
 
 
 def _changed(review: Review, item: Item | None, change: ItemChange, flowsheet: Flowsheet | None) -> Item:

@@ -13,6 +13,7 @@ from clinscribe.orders.result import Order, OrderSheet
 from clinscribe.reading.jsonl import transcript_of
 from clinscribe.record.result import Note, Statement
 from clinscribe.runtime.extractor import Draft
+from clinscribe.service.corrections import whole
 from clinscribe.transcript import Engine, SetAside, Transcript, plain
 
 Task = Literal["flowsheet", "orders", "record", "entities"]
@@ -104,19 +105,24 @@ class Review:
         base = kind.draft(
             said.id,
             Engine(**stored["engine"]),
-            set_aside=tuple(parsed(SetAside, each) for each in stored["set_aside"]),
+            set_aside=tuple(_parsed(SetAside, each) for each in stored["set_aside"]),
             patient=stored["patient"],
             encounter=stored.get("encounter"),
             at=datetime.fromisoformat(stored["at"]),
             turns=tuple(replace(turn, role=stored["roles"].get(turn.speaker)) for turn in said.turns),
             **extras,
         )
-        return cls(
-            task, base, tuple(Item(**{**i, "finding": parsed(kind.finding, i["finding"])}) for i in stored["items"])
-        )
+        return cls(task, base, tuple(Item(**{**i, "finding": _finding(kind, i["finding"])}) for i in stored["items"]))
 
 
-def parsed[T](kind: type[T], fields: object) -> T:
+def _finding(kind: Kind, fields: object) -> Finding:
+    found: Finding = _parsed(kind.finding, fields)
+    if isinstance(found, Order):
+        return replace(found, details={key: whole(value) for key, value in found.details.items()})
+    return found
+
+
+def _parsed[T](kind: type[T], fields: object) -> T:
     return _adapter(kind).validate_python(fields)  # type: ignore[arg-type]
 
 
