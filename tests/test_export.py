@@ -23,7 +23,10 @@ from clinscribe import (
 )
 from clinscribe.cli.main import main
 from clinscribe.export.codes import ucum_of, vital_of
+from clinscribe.export.table import Tables
 from clinscribe.flowsheet.sheet import BUNDLED
+from clinscribe.orders.result import Order, OrderSheet
+from clinscribe.transcript import Engine
 
 AT = datetime.fromisoformat("2027-01-31T01:30-05:00")
 SIGNATURE = Signature("Ada Obi", datetime.fromisoformat("2027-01-31T07:00Z"), "Practitioner/4")
@@ -234,3 +237,17 @@ def test_a_number_that_is_not_the_dose_taken_is_flagged_and_never_coded(orders, 
     filing = filed(orders, f"Doctor: {said}")
     assert "check_dosing" in filing.draft.orders[0].flags
     assert "doseAndRate" not in resources(filing, "MedicationRequest")[0]["dosageInstruction"][0]
+
+
+def test_a_withdrawn_order_has_the_same_empty_cells_as_a_withdrawn_value():
+    order = Order("lab", "new", "uric acid", None, (), {"test": "uric acid"}, 0.9, (), ())
+    sheet = OrderSheet("1", Engine("test", "1"), (order,))
+    amendment = Filing(replace(sheet, orders=()), signature=SIGNATURE, earlier=(Filing(sheet),))
+    [line] = csv.DictReader(io.StringIO(to_csv(amendment)))
+    assert [line[key] for key in ("status", "description", "confidence", "flags")] == ["withdrawn", "uric acid", "", ""]
+
+
+def test_a_tables_summary_follows_a_blank_line():
+    file = io.StringIO()
+    Tables(file).flowsheet(Flowsheet(OWN_ROWS))
+    assert file.getvalue().endswith("\n\n4 rows\n")

@@ -30,12 +30,12 @@ class Tables(Terminal):
         self._table(("Field", "F1"), ((field, f"{100 * f1:.1f}") for field, f1 in score.fields.items()))
         for what, names in (("No prediction for", score.missing), ("Fields in no gold record", score.unexpected)):
             if names:
-                self._line(f"\n{what}: {', '.join(names)}")
+                self._paragraph(f"{what}: {', '.join(names)}")
         spread = (
             "" if score.standard_deviation is None else f" (standard deviation {100 * score.standard_deviation:.1f})"
         )
-        self._line(
-            f"\nWeighted F1 {100 * score.weighted_f1:.1f}{spread}; ROUGE-1 {100 * score.rouge_1:.1f}, "
+        self._paragraph(
+            f"Weighted F1 {100 * score.weighted_f1:.1f}{spread}; ROUGE-1 {100 * score.rouge_1:.1f}, "
             f"ROUGE-2 {100 * score.rouge_2:.1f}, ROUGE-L {100 * score.rouge_l:.1f}; records: {score.records}",
             "bold",
         )
@@ -50,12 +50,10 @@ class Tables(Terminal):
         ):
             self._table((title, *columns), ((name, *_figures(counts)) for name, counts in lines.items()))
         if score.missing:
-            self._line("")
-            self._line(f"No prediction for: {', '.join(score.missing)}")
+            self._paragraph(f"No prediction for: {', '.join(score.missing)}")
         low, high = score.interval
         shares = {"word error rate": score.word_error_rate, "right assertions": score.assertion_accuracy}
-        self._line("")
-        self._line(
+        self._paragraph(
             f"Exact-span F1 {100 * score.spans.f1:.1f} (95% interval {100 * low:.1f} to {100 * high:.1f}); "
             f"SLUE F1 {100 * score.slue.f1:.1f}"
             + "".join(f"; {name} {share:.1%}" for name, share in shares.items() if share is not None),
@@ -74,8 +72,8 @@ class Tables(Terminal):
             ("Transcript", "Error", "Row", "Value"),
             ((error.transcript, error.kind, named[error.row], str(error.value)) for error in score.mistakes),
         )
-        self._line(
-            f"\nF1 {100 * overall.f1:.1f} (95% interval {100 * low:.1f} to {100 * high:.1f}), "
+        self._paragraph(
+            f"F1 {100 * overall.f1:.1f} (95% interval {100 * low:.1f} to {100 * high:.1f}), "
             f"precision {100 * overall.precision:.1f}, recall {100 * overall.recall:.1f}; "
             f"{overall.right} right, {overall.extra} extra, {overall.missed} missed",
             "bold",

@@ -33,7 +33,8 @@ def _lines(filing: Filing) -> Iterator[Mapping[str, object]]:
     found = [*lines_of(draft)]
     standing = {"status": "signed", "note": f"Signed by {signature.name}"} if signature else {"status": "draft"}
     withdrawn = withdrawn_lines(filing)
-    yield from ({**line.columns, **standing, "status": "withdrawn", **_quoted(line.evidence)} for line in withdrawn)
+    gone = {**standing, "status": "withdrawn", "confidence": None, "flags": None}
+    yield from ({**line.columns, **gone, **_quoted(line.evidence)} for line in withdrawn)
     if not (found or withdrawn):
         yield {"status": "failed" if draft.error else "nothing found", "note": draft.error}
     for line in found:

@@ -45,7 +45,7 @@ class Tables(Terminal):
 
     def flowsheet(self, flowsheet: Flowsheet) -> None:
         self._table(("Id", "Group", "Name", "Type", "Unit", "Range", "Options [stored code]"), map(_row, flowsheet))
-        self._line(f"\n{len(flowsheet)} rows", "bold")
+        self._paragraph(f"{len(flowsheet)} rows", "bold")
 
 
 def _row(row: Row) -> tuple[str, ...]:

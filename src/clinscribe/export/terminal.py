@@ -20,6 +20,10 @@ class Terminal:
     def _line(self, text: str, style: str = "") -> None:
         self._console.print(Text(printable(text), style), soft_wrap=True)
 
+    def _paragraph(self, text: str, style: str = "") -> None:
+        self._line("")
+        self._line(text, style)
+
     def _table(self, headings: Sequence[str], lines: Iterable[Sequence[str]], if_empty: str = "") -> None:
         cells = list(lines)
         filled = [column for column in range(len(headings)) if any(line[column] for line in cells)]
