@@ -133,3 +133,11 @@ def test_the_commands_write_audit_and_measure_a_corpus(scripted, tmp_path, capsy
     assert main(["measure", "flowsheet", labels, "--flowsheet", rows, "--format", "json", *llm]) == 0
     measured = json.loads(capsys.readouterr().out)
     assert (measured["f1"], measured["llm"]["unparseable_rate"]) == (1, 0) and measured["llm"]["prompt_tokens"] > 0
+
+
+def test_a_name_is_guarded_even_if_it_is_part_of_a_word_on_the_flowsheet(scripted, tmp_path):
+    copy = {"dictation": "So the pulse is 70 for Lee."}
+    llm = scripted(lambda request: copy if request.prompt.startswith("Write") else writer(request))
+    flowsheet = Flowsheet([*PULSE, Row("sleep", "Sleep", "STRING")])
+    [failure] = synthesize(llm, tmp_path, ["Mr Lee has a pulse of 88."], flowsheet=flowsheet, count=1)
+    assert "copies" in failure.error

@@ -73,8 +73,7 @@ class Dictating:
     def __init__(self, llm: LLM, flowsheet: Flowsheet, seeds: Sequence[str]) -> None:
         self._llm, self._flowsheet, self._seeds = llm, flowsheet, seeds
         self._runs = {run for seed in seeds for run in _runs(seed)}
-        rows = rows_text(flowsheet).casefold()
-        self._identifiers = {each for seed in seeds for each in _identifiers(seed) if each not in rows}
+        self._identifiers = {each for seed in seeds for each in _identifiers(seed)} - _words(rows_text(flowsheet))
 
     def dictate(self, scenario: Scenario, rng: Random) -> jsonl.Record:
         seeds = rng.sample(self._seeds, min(_SEEDS_SHOWN, len(self._seeds)))
@@ -92,8 +91,7 @@ class Dictating:
         text = reply["dictation"].strip()
         if len(text.split()) < _SHORTEST:
             raise InvalidReply("the dictation is too short")
-        named = self._identifiers.intersection(re.findall(r"\w+", text.casefold()))
-        if named or not self._runs.isdisjoint(_runs(text)):
+        if self._identifiers & _words(text) or not self._runs.isdisjoint(_runs(text)):
             raise InvalidReply("the dictation copies from another patient's")
         return {"transcript": text}
 
@@ -139,6 +137,10 @@ def _values(row: Row, given: Any) -> Iterator[float | str]:
             yield value
         elif not row.range or row.range[0] <= float(value) <= row.range[1]:
             yield int(float(value)) if float(value).is_integer() else float(value)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _identifiers(text: str) -> set[str]:
