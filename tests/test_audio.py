@@ -1,6 +1,11 @@
 import io
 import json
+import os
+import shutil
+import subprocess
+import sys
 import tracemalloc
+from base64 import urlsafe_b64decode
 
 import av
 import numpy as np
@@ -9,8 +14,11 @@ import pytest
 from clinscribe import InputError, Recogniser, Transcript
 from clinscribe.cli.main import main
 from clinscribe.reading.audio import RATE
+from clinscribe.reading.audio.memory import Memory
 from clinscribe.reading.audio.sound import Sound
 from clinscribe.reading.audio.voice import windows_in
+from clinscribe.reading.audio.whisper import model_folder
+from clinscribe.reading.cues import Cue
 
 VITALS = "Her heart rate is eighty two. Her temperature is thirty seven point five."
 QUESTION, ANSWER = "How long have you had your cough?", "My cough started about three days ago."
@@ -105,3 +113,34 @@ def test_a_caller_who_says_only_a_word_is_still_heard(tmp_path, voice):
     with saved(tmp_path / "call.wav", *sides).open("rb") as file:
         sound = Sound(file)
         assert [channel for channel, _ in windows_in(sound, sound.channels)].count(1) == 1
+
+
+def test_a_second_task_does_not_transcribe_again_and_the_cache_shows_no_words(tmp_path, voice, monkeypatch, capsys):
+    path, whisper = saved(tmp_path / "visit.wav", voice(ANSWER)), tmp_path / "whisper"
+    shutil.copytree(model_folder("tiny"), whisper)
+    monkeypatch.setenv("CLINSCRIBE_CACHE", str(tmp_path / "cache"))
+    assert main(["orders", str(path), "--speech-model", str(whisper), "--format", "jsonl"]) == 0
+    first = json.loads(capsys.readouterr().out)
+
+    (whisper / "tokenizer.json").unlink()  # Whisper could not run again
+    command = [sys.executable, "-m", "clinscribe", "record", path, "--speech-model", whisper, "--format", "jsonl"]
+    second = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert second["transcript"] == first["transcript"] and "cough" in second["transcript"][0]["transcript"]
+    [kept] = (tmp_path / "cache/heard").iterdir()
+    assert b"cough" not in kept.read_bytes() + urlsafe_b64decode(kept.read_bytes())
+
+
+def test_other_sound_or_new_terms_are_heard_afresh_and_nothing_is_kept_if_so_asked(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLINSCRIBE_CACHE", str(tmp_path))
+    sound, words = io.BytesIO(b"one recording"), [Cue("Pulse", None, (0.0, 0.5), 0.9)]
+    Memory(sound, "tiny").keep(["Braden"], words)
+    assert Memory(sound, "tiny").recall([]) == Memory(sound, "tiny").recall(["Braden"]) == words
+    assert not Memory(sound, "tiny").recall(["Waterlow"])
+    assert not Memory(sound, "small").recall([])
+    assert not Memory(io.BytesIO(b"another"), "tiny").recall([])
+
+    [kept] = (tmp_path / "heard").iterdir()
+    os.utime(kept, (0, 0))
+    monkeypatch.setenv("CLINSCRIBE_REMEMBER", "0")
+    Memory(sound, "small").keep([], words)
+    assert not any((tmp_path / "heard").iterdir())

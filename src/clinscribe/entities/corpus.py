@@ -7,6 +7,7 @@ from clinscribe.entities.passage import Line, Part, Passage
 from clinscribe.entities.result import ASSERTIONS
 from clinscribe.entities.words import words
 from clinscribe.errors import InputError
+from clinscribe.reading.decoding import naming
 
 _MARK = re.compile(r"\[([^\[\]|]+)\|([^\[\]|,]+)(?:,([^\[\]|]+))?\]")
 _HEADING = re.compile(r"^\[([^\[\]|]+)\][ \t\r]*$", re.MULTILINE)
@@ -26,10 +27,8 @@ def read_marked(text: str, path: str | Path) -> list[Passage]:
         if not line.strip():
             passages.append([])
         elif not line.startswith("#"):
-            try:
+            with naming(f"{path}, line {number}"):
                 passages[-1].append(marked_line(line))
-            except InputError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
     return [tuple(lines) for lines in passages if lines]
 
 

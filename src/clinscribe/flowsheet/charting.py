@@ -13,7 +13,7 @@ from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.flowsheet.values import measure_of
 from clinscribe.language.times import Clock, read_clock
-from clinscribe.language.vocabulary import cues
+from clinscribe.language.vocabulary import cues, holds_any
 
 # Above the best for F1, because a wrong value does more harm than one that is listed as uncertain.
 THRESHOLD = 0.55
@@ -77,8 +77,7 @@ def _after_corrections(reading: Reading, rivals: list[Finding]) -> list[Finding]
     for earlier, later in pairwise(spoken):
         previous, statement = (reading.statements[finding.best.statement] for finding in (earlier, later))
         leading = statement.dictation[max(previous.end, statement.start - _WORDS_OF_APOLOGY) : statement.end]
-        said = f" {' '.join(word.text for word in leading)} "
-        if any(f" {cue} " in said for cue in cues("corrections")):
+        if holds_any((word.text for word in leading), cues("corrections")):
             reading.withdrawn.add(earlier.best.statement)
         else:
             kept.append(earlier)

@@ -48,11 +48,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         self.flowsheet, self.llm = flowsheet or Flowsheet.bundled(), llm
         charts = read_charts(examples, self.flowsheet) if isinstance(examples, str | Path) else list(examples or ())
         self._local = LocalEngine(self.flowsheet, Model("flowsheet", model))
-        self._habits = Habits(self._local, charts) if charts and not llm else None
-        self._units = UnitChooser(self.flowsheet, charts)
-        self._favoured = favoured_twins(self.flowsheet, charts)
-        self._studied: Studied = {}
-        self._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=model)
+        self._learn(charts, None)
         self.engine = (llm or self._local.model).engine
         if llm:
             from clinscribe.flowsheet.llm import LLMEngine  # its libraries would slow the local engine's start
@@ -62,12 +58,15 @@ class FlowsheetExtractor(Extractor[Chart]):
     def taught(self, charts: Sequence[LabelledChart]) -> FlowsheetExtractor:
         """A copy of a local extractor with these examples in place of its own. It reads only those that are new."""
         pupil = copy(self)
-        pupil._studied = dict(self._studied)
-        pupil._habits = Habits(self._local, charts, pupil._studied) if charts else None
-        pupil._units = UnitChooser(self.flowsheet, charts)
-        pupil._favoured = favoured_twins(self.flowsheet, charts)
-        pupil._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=self._local.model.folder)
+        pupil._learn(charts, dict(self._studied or {}))
         return pupil
+
+    def _learn(self, charts: Sequence[LabelledChart], studied: Studied | None) -> None:
+        self._studied = studied
+        self._habits = Habits(self._local, charts, studied) if charts and not self.llm else None
+        self._units = UnitChooser(self.flowsheet, charts)
+        self._favoured = favoured_twins(self.flowsheet, charts)
+        self._remake = partial(FlowsheetExtractor, self.flowsheet, examples=charts, model=self._local.model.folder)
 
     def likeliest(self, speech: str) -> tuple[Observation, ...]:
         """The best guess at what these words would chart, even if they were said of the past or were taken back."""

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from clinscribe.errors import InputError
 from clinscribe.flowsheet.extractor import FlowsheetExtractor
 from clinscribe.flowsheet.result import Chart, Observation
-from clinscribe.language.vocabulary import cues
+from clinscribe.language.vocabulary import cues, holds_any
 from clinscribe.language.words import split_words
 from clinscribe.transcript import MAX_CHARACTERS, Evidence, Transcript, Turn, plain
 
@@ -108,8 +108,8 @@ class LiveChart:
 
         last = observation.evidence[-1]
         text = next(turn.text for turn in window.turns if turn.number == last.turn)
-        said = f" {' '.join(word.text for word in split_words(text[max(last.start - _APOLOGY, 0) : last.end]))} "
-        is_mended = any(f" {cue} " in said for cue in cues("corrections"))
+        leading = split_words(text[max(last.start - _APOLOGY, 0) : last.end])
+        is_mended = holds_any((word.text for word in leading), cues("corrections"))
         return replace(observation, evidence=tuple(map(moved, observation.evidence))), is_mended
 
     def _settle(self, chart: Chart, heard: Iterable[tuple[Observation, bool]]) -> None:

@@ -63,11 +63,12 @@ class _Trainer:
         groups = _cases(lesson.examples, tags.detach().numpy())
         cases = [case for group in groups for case in group]
         heard = [case.heard for case in cases]
-        membership = torch.zeros(len(cases), len(words))
+        membership = np.zeros((len(cases), len(words)), dtype=np.float32)
         for line, each in enumerate(heard):
             membership[line, each.index[each.inside]] = 1
         overlap = torch.from_numpy(retrieval.overlaps(deck, heard))
-        scores = retrieval.target_scores(membership @ words, retrieval.target_vectors(deck, slots), overlap)
+        statements = torch.from_numpy(membership) @ words
+        scores = retrieval.target_scores(statements, retrieval.target_vectors(deck, slots), overlap)
         _place_loose_labels(groups, deck, scores.detach().numpy())
 
         losses = {"retrieval": 0.5 * _retrieval_loss(cases, deck, scores)}

@@ -1,6 +1,7 @@
 """The data files that hold clinical knowledge."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,17 @@ def spell_out(word: str) -> str:
 def cues(kind: str) -> frozenset[str]:
     """One of the lists in words.toml."""
     return frozenset(table("words")[kind])
+
+
+def holds_any(words: Iterable[str], phrases: Iterable[str]) -> bool:
+    """Whether one of the phrases is among these words, whole and in order."""
+    said = f" {' '.join(words)} "
+    return any(f" {phrase} " in said for phrase in phrases)
+
+
+def ends_with_any(words: Iterable[str], phrases: Iterable[str]) -> bool:
+    said = f" {' '.join(words)}"
+    return any(said.endswith(f" {phrase}") for phrase in phrases)
 
 
 @lru_cache(maxsize=50_000)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from clinscribe.language.talk import Talk
-from clinscribe.language.vocabulary import cues
+from clinscribe.language.vocabulary import cues, ends_with_any
 from clinscribe.orders.labels import STATUSES
 from clinscribe.orders.mentions import Mention
 
@@ -22,15 +22,15 @@ def guard(talk: Talk, mentions: Sequence[Mention]) -> None:
             _settle(mention, "declined", ("new", "renew", "talk"))
         elif mention.chance("new", "change", "renew") > max(mention.chance("stop"), 0.25):
             before = _leading_up(talk, mention)
-            if _ends_with(before, "refusing"):
+            if ends_with_any(before, cues("refusing")):
                 _settle(mention, "not_needed")
-            elif mention.kind == "medication" and _ends_with(before, "stopping") and _is_meant(before):
+            elif mention.kind == "medication" and ends_with_any(before, cues("stopping")) and _is_meant(before):
                 _settle(mention, "stop")
 
 
 def is_told_not_to_stop(talk: Talk, mention: Mention) -> bool:
     before = _leading_up(talk, mention)
-    return _ends_with(before, "stopping") and not _is_meant(before)
+    return ends_with_any(before, cues("stopping")) and not _is_meant(before)
 
 
 def _leading_up(talk: Talk, mention: Mention) -> list[str]:
@@ -53,10 +53,6 @@ def _turns_it_down(words: list[str]) -> bool:
 def _past_helpers(before: list[str]) -> list[str]:
     """The word that governs a verb: "not" in "not going to prescribe", but "we" in "why don't we order"."""
     return [word for word in before if word not in ("going", "gonna", "to", "be", "able", "want")][-1:]
-
-
-def _ends_with(words: list[str], kind: str) -> bool:
-    return any(" ".join(words[-size:]) in cues(kind) for size in (1, 2, 3, 4))
 
 
 def _is_meant(before: list[str]) -> bool:

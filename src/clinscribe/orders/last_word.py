@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from clinscribe.language.talk import Talk
-from clinscribe.language.vocabulary import cues
+from clinscribe.language.vocabulary import cues, ends_with_any, holds_any
 from clinscribe.orders.parts import Part, meaning
 
 DOSING = ("dose", "step", "freq", "dur")
@@ -24,24 +24,23 @@ def replaced_parts(talk: Talk, parts: Sequence[Part]) -> list[Part]:
     return list(dict.fromkeys(replaced))
 
 
-def _phrase(talk: Talk, start: int, end: int) -> str:
-    return f" {' '.join(word for word in talk.said[max(start, 0) : end] if word[0].isalnum())} "
+def _words(talk: Talk, start: int, end: int) -> list[str]:
+    return [word for word in talk.said[max(start, 0) : end] if word[0].isalnum()]
 
 
 def _is_rejected(talk: Talk, part: Part) -> bool:
-    before = _phrase(talk, part.start - 2, part.start)
-    is_former = part.role in DOSING and before.endswith(" from ")
-    return is_former or any(before.endswith(f" {cue} ") for cue in cues("rejections"))
+    before = _words(talk, part.start - 2, part.start)
+    return (part.role in DOSING and before[-1:] == ["from"]) or ends_with_any(before, cues("rejections"))
 
 
 def _is_corrected(talk: Talk, earlier: Part, later: Part) -> bool:
-    if f" not{_phrase(talk, earlier.start, earlier.end)}" in _phrase(talk, earlier.end, later.end):
+    denial = " ".join(["not", *_words(talk, earlier.start, earlier.end)])
+    if holds_any(_words(talk, earlier.end, later.end), [denial]):
         return True  # "daily. No, not daily, weekly"
     if _is_rejected(talk, later):
         return False
-    between = _phrase(talk, max(earlier.end, later.start - _CORRECTION_REACH), later.start)
-    adds = " and actually " in between or " then " in between
-    if not adds and any(f" {cue} " in between for cue in cues("order_corrections")):
+    between = _words(talk, max(earlier.end, later.start - _CORRECTION_REACH), later.start)
+    if holds_any(between, cues("order_corrections")) and not holds_any(between, ("and actually", "then")):
         return not meaning(talk, earlier) <= meaning(talk, later)
     # One part of the body on the other side, with nothing to say that both are meant.
     differs_in_side = meaning(talk, earlier) ^ meaning(talk, later) == {"left", "right"}

@@ -14,7 +14,7 @@ from bs4.dammit import UnicodeDammit
 from clinscribe.errors import InputError
 
 MAX_FILE_BYTES = 200_000_000
-MAX_JSON_PARTS = 15_000_000
+MAX_JSON_PARTS, MAX_JSON_DEPTH = 15_000_000, 200
 
 _NOT_READ = {
     rb"%PDF-": "a PDF. Save it as text or .docx",
@@ -78,12 +78,26 @@ def decoded(data: bytes) -> str:
 
 def parse_json(text: str) -> Any:
     # A list or an object takes about three times the memory of any other value.
-    if 3 * (text.count("[") + text.count("{")) + text.count(",") > MAX_JSON_PARTS:
+    containers = text.count("[") + text.count("{")
+    if 3 * containers + text.count(",") > MAX_JSON_PARTS:
         raise InputError(f"The JSON is over the limit of about {MAX_JSON_PARTS:,} values. Use JSON Lines.")
     try:
-        return json.loads(text)
+        value = json.loads(text)
+        if containers <= MAX_JSON_DEPTH or _is_shallow(value):
+            return value
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
         raise InputError(f"The JSON is broken at {place} ({error.msg}). Correct it or export it again.") from None
-    except RecursionError, ValueError:
-        raise InputError("The JSON is nested too deeply or holds too long a number. Export it again.") from None
+    except ValueError:
+        raise InputError("The JSON holds too long a number. Export it again.") from None
+    except RecursionError:
+        pass
+    raise InputError(f"The JSON is nested too deeply: the limit is {MAX_JSON_DEPTH} levels. Export it again.")
+
+
+def _is_shallow(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_JSON_DEPTH):
+        members = (member for each in level for member in (each.values() if isinstance(each, dict) else each))
+        level = [member for member in members if isinstance(member, dict | list)]
+    return not level

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from clinscribe.errors import InputError
-from clinscribe.reading.decoding import parse_json, read_text
+from clinscribe.reading.decoding import naming, parse_json, read_text
 from clinscribe.reading.jsonl import checked, optional_text
 
 MAX_CHARACTERS = 100_000
@@ -27,12 +27,10 @@ class Definition(NamedTuple):
 
 def read_definitions(path: str | Path) -> list[Definition]:
     text = read_text(path)
-    try:
+    with naming(path):
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"It is over the limit of {MAX_CHARACTERS:,} characters. Is it the right file?")
         return list(_fields(_parsed(text, Path(path).suffix.lower())))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _parsed(text: str, suffix: str) -> Any:

@@ -13,7 +13,7 @@ import dateutil.parser
 from clinscribe.errors import InputError
 from clinscribe.reading import vendors
 from clinscribe.reading.cues import turns_of
-from clinscribe.reading.decoding import parse_json
+from clinscribe.reading.decoding import naming, parse_json
 from clinscribe.reading.node import Node
 from clinscribe.transcript import Timing, Transcript, Turn
 
@@ -54,12 +54,10 @@ def read_all[T](path: str | Path, found: Iterable[Found], read: Callable[[Record
     """`read` is given each record and its id. Labels are of no use in part, so one bad record fails the file."""
     result: list[T] = []
     for place, record in found:
-        try:
+        with naming(f"{path}, {place}"):
             if isinstance(record, InputError):
                 raise record
             result.append(read(record, record_id(record, default=str(len(result) + 1))))
-        except InputError as error:
-            raise InputError(f"{path}, {place}: {error}") from None
     if not result:
         raise InputError(f"{path} holds no {noun}s. Give one on each line.")
     return result

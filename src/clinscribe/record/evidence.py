@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from clinscribe.language.grounding import Stretch
 from clinscribe.language.talk import Talk
-from clinscribe.language.vocabulary import cues
+from clinscribe.language.vocabulary import cues, ends_with_any, holds_any
 from clinscribe.record.alignment import Taken
 from clinscribe.record.lexicon import denies
 from clinscribe.runtime.pieces import Floats
@@ -74,13 +74,13 @@ class Claim:
         if is_same_thing and (".", "no") in pairwise(between):
             return True
         between = between if by - at <= _CORRECTION_REACH else []
-        text = f" {' '.join(between)} ".replace(" rather than ", " ")
-        return "no" in between[-2:] and len(between) < 4 or any(f" {cue} " in text for cue in cues("order_corrections"))
+        unpreferred = f" {' '.join(between)} ".replace(" rather than ", " ").split()
+        return ("no" in between[-2:] and len(between) < 4) or holds_any(unpreferred, cues("order_corrections"))
 
     def is_rejected(self, at: int) -> bool:
         """Whether it follows "not" or "rather than", and the statement leaves that out."""
-        lead = " ".join(word for word in self.talk.said[max(at - 3, 0) : at] if word != "the")
-        return any(f" {lead}".endswith(f" {cue}") and cue.split()[0] not in self.texts for cue in cues("rejections"))
+        lead = (word for word in self.talk.said[max(at - 3, 0) : at] if word != "the")
+        return ends_with_any(lead, (cue for cue in cues("rejections") if cue.split()[0] not in self.texts))
 
 
 def _sentence(talk: Talk, first: int, last: int) -> Stretch:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 
-from clinscribe.language.vocabulary import cues
+from clinscribe.language.vocabulary import cues, holds_any
 from clinscribe.record.evidence import Claim
 from clinscribe.record.lexicon import listed
 
@@ -41,8 +41,8 @@ def wrong_time(claim: Claim) -> bool:
     said = [word for stretch in claim.stretches for word in claim.talk.said[slice(*stretch)]]
     if claim.texts[:2] == ["will", "start"]:
         return listed("starting").isdisjoint(said) and not listed("continuing").isdisjoint(said)
-    lead = " ".join(claim.talk.said[max(claim.places[0] - 4, 0) : claim.places[-1]])
-    was_given_up = any(f" {cue} " in f" {lead} " and cue not in " ".join(claim.texts) for cue in listed("given_up"))
+    lead = claim.talk.said[max(claim.places[0] - 4, 0) : claim.places[-1]]
+    was_given_up = holds_any(lead, (cue for cue in listed("given_up") if cue not in " ".join(claim.texts)))
     return claim.texts[:2] in (["he", "takes"], ["he", "smokes"]) and was_given_up
 
 

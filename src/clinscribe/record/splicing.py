@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from clinscribe.language.vocabulary import cues, stems
+from clinscribe.language.vocabulary import cues, holds_any, stems
 from clinscribe.record.evidence import Claim
 from clinscribe.record.lexicon import denies, table
 
@@ -44,8 +44,7 @@ def _skips_an_amount(claim: Claim) -> bool:
     for first, second in pairwise(word.at for word in claim.words if word.at is not None):
         if not 1 < second - first <= _FURTHEST_JOIN or not (is_amount(second) or talk.said[second] in ("a", "per")):
             continue
-        between = f" {' '.join(talk.said[first + 1 : second])} "
-        is_replaced = any(f" {cue} " in between for cue in (*cues("order_corrections"), "no", "not", "from"))
+        is_replaced = holds_any(talk.said[first + 1 : second], (*cues("order_corrections"), "no", "not", "from"))
         taken = {talk.said[at] for at in claim.places}
         if not is_replaced and any(is_amount(at) and talk.said[at] not in taken for at in range(first + 1, second)):
             return True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinscribe.errors import InputError
+from clinscribe.reading.decoding import naming
 from clinscribe.reading.definitions import read_definitions
 from clinscribe.record.lexicon import DATA
 
@@ -40,10 +41,8 @@ class Template:
         if not path.suffix and not path.exists():
             raise InputError(f"There is no template {name}. Give {' or '.join(BUNDLED)}, or the path of a file.")
         definitions = read_definitions(path)
-        try:
+        with naming(f"The template {path}"):
             return cls(tuple(Field(*definition) for definition in definitions))
-        except InputError as error:
-            raise InputError(f"The template {path}: {error}") from None
 
     @classmethod
     def for_fields(cls, names: Sequence[str]) -> Template:

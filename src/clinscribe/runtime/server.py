@@ -90,7 +90,7 @@ class Server:
             if not unlimited:
                 settings["max_completion_tokens" if "max_tokens" in dropped else "max_tokens"] = limit
             try:
-                return _reply(self._post(messages=messages, **settings, **_response_format(form, schema)))
+                return reply_in(self._post(messages=messages, **settings, **_response_format(form, schema)))
             except openai.APIStatusError as error:
                 status, complaint = error.status_code, _complaint(error.body or error.message).lower()
             is_refused = status in (400, 413, 415, 422, 500, 501)
@@ -161,7 +161,7 @@ def _refused_setting(complaint: str, settings: dict[str, Any], form: str) -> str
     return next((name for name in ("max_tokens", "temperature") if name in settings and name in complaint), None)
 
 
-def _reply(body: bytes) -> Reply:
+def reply_in(body: bytes) -> Reply:
     try:
         whole = json.loads(body)
         choice = whole["choices"][0]

@@ -56,8 +56,18 @@ class Recogniser:
             raise InputError("The language is not en or vi. Leave it out, and it is detected.")
 
     def turns(self, file: IO[bytes], name: str = "") -> tuple[Turn, ...]:
-        if not find_spec("faster_whisper"):
+        if not (find_spec("faster_whisper") and find_spec("cryptography")):
             raise InputError("A recording needs the audio extra. In clinscribe's folder, run: pip install '.[audio]'")
+        from clinscribe.reading.audio.memory import Memory
+        from clinscribe.reading.audio.whisper import identity_of
+
+        memory = Memory(file, (identity_of(self.model), self.language))
+        if not (words := memory.recall(self.vocabulary)):
+            words = self._words(file, name)
+            memory.keep(self.vocabulary, words)
+        return turns_of(words)
+
+    def _words(self, file: IO[bytes], name: str) -> list[Cue]:
         from clinscribe.reading.audio.sound import Sound
         from clinscribe.reading.audio.voice import windows_in
 
@@ -69,7 +79,7 @@ class Recogniser:
                 show(window.phrases[-1].start / RATE)
         if not any(channels):
             raise InputError(f"No speech was found in its {sound.seconds:.0f} s of sound. Check the microphone.")
-        return turns_of(merged(channels))
+        return merged(channels)
 
     def _heard(self, windows: Iterable[tuple[int, Window]]) -> Iterator[tuple[tuple[int, Window], list[Cue]]]:
         def hear(placed: tuple[int, Window]) -> tuple[tuple[int, Window], list[Cue]]:

@@ -28,6 +28,14 @@ def cached_folder(size: str) -> Path:
     return cache_folder() / f"whisper-{size}-{REVISIONS[size][:12]}"
 
 
+def identity_of(model: str | Path) -> str:
+    """A size stands for its pinned revision, and a folder for its files as they are now."""
+    if model in REVISIONS:
+        return REVISIONS[str(model)]
+    files = [(path.resolve(), path.stat().st_mtime_ns) for path in sorted(Path(model).glob("model.*")) if path.exists()]
+    return hashlib.sha256(ascii(files).encode()).hexdigest()
+
+
 def model_folder(model: str | Path) -> Path:
     """`model` is a size, a folder of Hugging Face's files, or one that is already converted."""
     given = Path(model)
@@ -36,9 +44,7 @@ def model_folder(model: str | Path) -> Path:
     elif all((given / file).is_file() for file in ("model.bin", "tokenizer.json")):
         return given
     elif all((given / file).is_file() for file in _FILES):
-        weights = (given / _FILES[-1]).resolve()
-        digest = hashlib.sha256(ascii((weights, weights.stat().st_mtime_ns)).encode()).hexdigest()
-        folder = cache_folder() / f"whisper-{digest[:12]}"
+        folder = cache_folder() / f"whisper-{identity_of(given)[:12]}"
     else:
         raise ModelError(f"{model} is not a speech model. Give {', '.join(REVISIONS)}, or a Whisper model's folder.")
     if not folder.is_dir():

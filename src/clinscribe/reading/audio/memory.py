@@ -1,0 +1,52 @@
+"""Keeps what was heard in a recording for a day, so that a second task need not wait for Whisper.
+
+It is encrypted with a key that is made from the recording, so only someone who has the sound can read its words.
+"""
+
+import hashlib
+import json
+import os
+import time
+from base64 import urlsafe_b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from clinscribe import __version__
+from clinscribe.reading.cues import Cue
+from clinscribe.runtime.cache import cache_folder, replacing
+
+_SECONDS_KEPT = 24 * 3600
+
+
+class Memory:
+    def __init__(self, file: IO[bytes], settings: object) -> None:
+        """`settings` stand, by their repr, for all else that the words depend on."""
+        # Personalised, so that a published checksum of the recording does not give the key away.
+        digest = hashlib.blake2b(ascii((__version__, settings)).encode(), person=b"clinscribe")
+        file.seek(0)
+        while block := file.read(1 << 20):
+            digest.update(block)
+        name, key = digest.digest()[:32], digest.digest()[32:]
+        self._path, self._cipher = cache_folder() / "heard" / name.hex(), Fernet(urlsafe_b64encode(key))
+        self._is_on = os.environ.get("CLINSCRIBE_REMEMBER") != "0"
+
+    def recall(self, vocabulary: Sequence[str]) -> list[Cue] | None:
+        """Any earlier hearing will do, unless terms are now given that it was not listening for."""
+        with suppress(OSError, InvalidToken):
+            terms, words = json.loads(self._cipher.decrypt(self._path.read_bytes(), _SECONDS_KEPT))
+            if self._is_on and list(vocabulary) in ([], terms):
+                return [Cue(text, speaker, seconds and tuple(seconds), sure) for text, speaker, seconds, sure in words]
+        return None
+
+    def keep(self, vocabulary: Sequence[str], words: Sequence[Cue]) -> None:
+        """A cache that is unusable only costs time."""
+        for path in self._path.parent.glob("*"):
+            with suppress(OSError):
+                if path.stat().st_mtime < time.time() - _SECONDS_KEPT:
+                    path.unlink()
+        if self._is_on:
+            with suppress(OSError), replacing(self._path) as file:
+                file.write(self._cipher.encrypt(json.dumps([vocabulary, words]).encode()))
