@@ -7,12 +7,12 @@ from random import Random
 from reporting import CASES, read_options, show
 
 from clinscribe import Entity, EntityExtractor, Transcript, Turn
-from clinscribe.entities.corpus import read_marked
 from clinscribe.entities.gold import Labelled, read_labelled, read_renaming
-from clinscribe.entities.material import Material
-from clinscribe.entities.mishearing import Mishearing
 from clinscribe.entities.passage import UNLABELLED, said
 from clinscribe.entities.score import score
+from clinscribe.entities.train.corpus import read_marked
+from clinscribe.entities.train.material import Material
+from clinscribe.entities.train.mishearing import Mishearing
 
 MACCROBAT_TYPES = Path(__file__).parents[1] / "corpus/entities/maccrobat_types.yaml"
 CLINICAL = {"problem", "drug", "test", "procedure"}

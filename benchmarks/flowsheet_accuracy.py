@@ -4,9 +4,9 @@ from flowsheet_traps import run_traps
 from reporting import CASES, read_options, show_traps
 
 from clinscribe import Flowsheet, FlowsheetExtractor
-from clinscribe.flowsheet.corpus import Ward
-from clinscribe.flowsheet.gold import Entry, charts_of, read_charts
+from clinscribe.flowsheet.gold import Entry, read_charts
 from clinscribe.flowsheet.score import loosely, score
+from clinscribe.flowsheet.train.corpus import Ward, charts_of
 
 OWN_WARDS = ("oncology_us", "orthopaedic_rehab_ireland")
 

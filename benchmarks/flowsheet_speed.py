@@ -10,8 +10,7 @@ from pathlib import Path
 from reporting import command, seconds, show
 
 from clinscribe import Flowsheet, FlowsheetExtractor
-from clinscribe.flowsheet.corpus import Ward
-from clinscribe.flowsheet.gold import charts_of
+from clinscribe.flowsheet.train.corpus import Ward, charts_of
 
 ROOT = Path(__file__).parents[1]
 DICTATIONS = (ROOT / "benchmarks/cases/timing.txt").read_text(encoding="utf-8").strip().splitlines()

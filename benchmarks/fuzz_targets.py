@@ -22,8 +22,8 @@ from clinscribe import (
 )
 from clinscribe.entities.gold import read_labelled
 from clinscribe.export.formats import written
-from clinscribe.flowsheet.cards import Deck
 from clinscribe.flowsheet.gold import read_charts
+from clinscribe.flowsheet.local.cards import Deck
 from clinscribe.flowsheet.twins import twins
 from clinscribe.language.amounts import find_amounts, is_approximate
 from clinscribe.language.talk import Talk
@@ -34,11 +34,11 @@ from clinscribe.orders.gold import read_visits
 from clinscribe.reading.audio.recogniser import is_recording
 from clinscribe.reading.inputs import read_file
 from clinscribe.reading.jsonl import parse_time, transcript_of
-from clinscribe.record.code_style import CodePrompt
 from clinscribe.record.gold import read_records
-from clinscribe.runtime.quoting import QUOTES
-from clinscribe.runtime.replies import TEXT_OR_NULL, list_of, read_json, shape, without_reasoning
-from clinscribe.runtime.server import reply_in
+from clinscribe.record.llm.code_style import CodePrompt
+from clinscribe.runtime.chat.quoting import QUOTES
+from clinscribe.runtime.chat.replies import TEXT_OR_NULL, list_of, read_json, shape, without_reasoning
+from clinscribe.runtime.chat.server import reply_in
 
 
 def transcripts(data, name):

@@ -10,9 +10,9 @@ from reporting import CASES, read_options, show
 from serving import running
 
 from clinscribe import Flowsheet
-from clinscribe.flowsheet.corpus import Ward
-from clinscribe.flowsheet.gold import LabelledChart, charts_of, entries_in, read_charts
+from clinscribe.flowsheet.gold import LabelledChart, entries_in, read_charts
 from clinscribe.flowsheet.score import score
+from clinscribe.flowsheet.train.corpus import Ward, charts_of
 
 
 def corrections(chart, flowsheet):

@@ -12,11 +12,11 @@ from scripted import serving
 
 from clinscribe import LLM, Flowsheet, FlowsheetExtractor, OrderExtractor
 from clinscribe.flowsheet.gold import Entry, LabelledChart, read_charts
-from clinscribe.flowsheet.llm import rows_text
+from clinscribe.flowsheet.llm.engine import rows_text
 from clinscribe.flowsheet.score import score as score_charts
 from clinscribe.orders.gold import LabelledVisit, orders_of, read_visits
 from clinscribe.orders.score import score as score_orders
-from clinscribe.runtime.prompts import Prompts, tokens_in
+from clinscribe.runtime.chat.prompts import Prompts, tokens_in
 
 
 def charted(flowsheet, charts):

@@ -8,10 +8,10 @@ from llama import BASE, running, write_gguf
 from reporting import read_options, show
 
 from clinscribe import LLM, LLMError, RecordExtractor
-from clinscribe.record.adapter import read_prompt
 from clinscribe.record.gold import LabelledRecord, read_records
+from clinscribe.record.llm.adapter import read_prompt
 from clinscribe.record.score import score
-from clinscribe.record.tune import tune
+from clinscribe.record.train.tune import tune
 
 SHORT, STEPS = 100, 200  # words; about one pass
 LONGEST_REPLY = 400  # tokens, which no short visit's section needs

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from itertools import batched
 
-from clinscribe.flowsheet.cards import stems_of
+from clinscribe.flowsheet.local.cards import stems_of
 from clinscribe.language.amounts import find_amounts
 from clinscribe.language.words import split_words
 

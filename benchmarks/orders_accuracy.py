@@ -4,9 +4,9 @@ from orders_traps import run_traps
 from reporting import CASES, read_options, show, show_traps
 
 from clinscribe import OrderExtractor
-from clinscribe.orders.corpus import read_scripts
-from clinscribe.orders.gold import read_visits, visit_of
+from clinscribe.orders.gold import read_visits
 from clinscribe.orders.score import MEASURES, score
+from clinscribe.orders.train.corpus import read_scripts, visit_of
 
 
 def own_visits():

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinscribe import InputError
-from clinscribe.flowsheet.corpus import Label, Span, Ward
-from clinscribe.flowsheet.lessons import lessons
-from clinscribe.flowsheet.material import Material
+from clinscribe.flowsheet.local.targets import Label
+from clinscribe.flowsheet.train.corpus import Span, Ward
+from clinscribe.flowsheet.train.lessons import lessons
+from clinscribe.flowsheet.train.material import Material
 
 CORPUS = Path(__file__).parents[1] / "corpus/flowsheet"
 ROWS = "[rows]\nhr | number | Pulse ~ HR | bpm\nnau | single | Nausea | Yes ~ Y ; No\n[speech]\n"

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from clinscribe import InputError, Transcript
 from clinscribe.cli.main import main
-from clinscribe.entities.corpus import marked_line
 from clinscribe.entities.gold import parse_labelled
 from clinscribe.entities.languages import languages
-from clinscribe.entities.material import Material
+from clinscribe.entities.train.corpus import marked_line
+from clinscribe.entities.train.material import Material
 from clinscribe.entities.words import tokens, words
 from clinscribe.reading.conll import looks_like_conll
 

@@ -5,10 +5,10 @@ import pytest
 
 from clinscribe import InputError
 from clinscribe.entities.gold import parse_labelled, read_labelled
-from clinscribe.entities.mishearing import Mishearing
 from clinscribe.entities.passage import Part, said
 from clinscribe.entities.score import score
 from clinscribe.entities.syllables import Syllable
+from clinscribe.entities.train.mishearing import Mishearing
 
 
 def sentence(words, labels, **more):

@@ -4,7 +4,7 @@ import pytest
 from scripted import Response, completion
 
 from clinscribe import OrderExtractor, Shots, Transcript
-from clinscribe.runtime.prompts import tokens_in
+from clinscribe.runtime.chat.prompts import tokens_in
 
 PLAN = "Doctor: This is strep throat.\nDoctor: Take amoxicillin five hundred milligrams three times a day."
 SMALL_TALK = "Patient: The garden has been keeping us very busy this year, what with the weather and all.\n" * 250

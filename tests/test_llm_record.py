@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from clinscribe import Field, InputError, RecordExtractor, Template
 from clinscribe.errors import InvalidReply
-from clinscribe.record.adapter import save_prompt
-from clinscribe.record.code_style import CodePrompt
-from clinscribe.runtime.prompts import Prompts
+from clinscribe.record.llm.adapter import save_prompt
+from clinscribe.record.llm.code_style import CodePrompt
+from clinscribe.runtime.chat.prompts import Prompts
 
 VISIT = """Doctor: Any fever?
 Patient: No, none. But my left knee has been swollen for three days.

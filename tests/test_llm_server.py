@@ -12,8 +12,8 @@ from scripted import Response, completion, serving
 
 from clinscribe import LLM, EntityExtractor, InputError, LLMError, Transcript
 from clinscribe.errors import InvalidReply
-from clinscribe.runtime.excerpts import Excerpt
-from clinscribe.runtime.replies import TEXT, list_of, read_json, shape
+from clinscribe.runtime.chat.excerpts import Excerpt
+from clinscribe.runtime.chat.replies import TEXT, list_of, read_json, shape
 
 SPEECH = "Mrs Okafor has a fever."
 FEVER = {"entities": [{"turn": 1, "quote": "a fever", "text": "fever", "type": "problem", "assertion": "present"}]}

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from orders_accuracy import own_visits
 
 from clinscribe import InputError
-from clinscribe.orders.corpus import marked, read_scripts, transcript_of
-from clinscribe.orders.gold import LabelledOrder, visit_of
-from clinscribe.orders.lessons import Material, lessons
+from clinscribe.orders.gold import LabelledOrder
+from clinscribe.orders.train.corpus import marked, read_scripts, transcript_of, visit_of
+from clinscribe.orders.train.lessons import lessons
+from clinscribe.orders.train.material import Material
 
 
 @pytest.fixture(scope="module")

@@ -4,12 +4,12 @@ import pytest
 
 from clinscribe import Transcript
 from clinscribe.language.talk import Talk
-from clinscribe.orders.corpus import marked, read_scripts
-from clinscribe.orders.details import description, details
-from clinscribe.orders.last_word import replaced_parts, without_repeats
-from clinscribe.orders.parts import Part
-from clinscribe.orders.repeats import distinct
+from clinscribe.orders.local.details import description, details
+from clinscribe.orders.local.last_word import replaced_parts, without_repeats
+from clinscribe.orders.local.parts import Part
+from clinscribe.orders.local.repeats import distinct
 from clinscribe.orders.result import Order
+from clinscribe.orders.train.corpus import marked, read_scripts
 
 
 def test_a_decimal_written_with_spaces_is_one_number_but_two_sentences_are_not():

@@ -19,7 +19,7 @@ from clinscribe import (
 )
 from clinscribe.cli.main import main
 from clinscribe.errors import TooLong
-from clinscribe.runtime.replies import TEXT, shape
+from clinscribe.runtime.chat.replies import TEXT, shape
 
 pytest.importorskip("peft", reason="needs the train extra")
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs llama-server: run `make llama`")

@@ -6,11 +6,11 @@ import pytest
 from clinscribe import Transcript
 from clinscribe.language.talk import Talk
 from clinscribe.record.alignment import Aligner
-from clinscribe.record.evidence import Claim
+from clinscribe.record.checks.evidence import Claim
+from clinscribe.record.checks.support import Checker
 from clinscribe.record.identity import Identity
 from clinscribe.record.lexicon import Lexicon
-from clinscribe.record.rendering import Renderer
-from clinscribe.record.support import Checker
+from clinscribe.record.local.rendering import Renderer
 from clinscribe.runtime.model import Model
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from clinscribe import InputError
-from clinscribe.record.material import Material
+from clinscribe.record.train.material import Material
 
 CORPUS = Path(__file__).parents[1] / "corpus/record"
 

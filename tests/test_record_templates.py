@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinscribe import Field, InputError, Template
-from clinscribe.record.placing import place
+from clinscribe.record.local.placing import place
 
 KNOWN = [field.name for field in Template.read("consultation").fields]
 CLINIC = Template((Field("Reason for visit", "Why they came"), Field("Plan", "Treatment, and advice")))

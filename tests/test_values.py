@@ -3,8 +3,8 @@
 import pytest
 
 from clinscribe import Row, Transcript
-from clinscribe.flowsheet.statements import Statement
-from clinscribe.flowsheet.values import number_for, text_for
+from clinscribe.flowsheet.local.statements import Statement
+from clinscribe.flowsheet.local.values import number_for, text_for
 from clinscribe.language.speech import Speech
 
 

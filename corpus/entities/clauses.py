@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from random import Random
 
-from clinscribe.entities.corpus import read_terms
+from clinscribe.entities.train.corpus import read_terms
 from clinscribe.training.noise import one_wording
 
 HERE = Path(__file__).parent

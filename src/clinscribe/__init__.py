@@ -36,8 +36,8 @@ if TYPE_CHECKING:
     from clinscribe.record.result import Statement as Statement
     from clinscribe.record.template import Field as Field
     from clinscribe.record.template import Template as Template
-    from clinscribe.runtime.examples import Shots as Shots
-    from clinscribe.runtime.llm import LLM as LLM
+    from clinscribe.runtime.chat.examples import Shots as Shots
+    from clinscribe.runtime.chat.llm import LLM as LLM
     from clinscribe.synthesis.pipeline import synthesize as synthesize
     from clinscribe.transcript import Evidence as Evidence
     from clinscribe.transcript import Failure as Failure
@@ -66,8 +66,8 @@ _HOMES = {
     "record.extractor": ("RecordExtractor",),
     "record.result": ("Note", "Statement"),
     "record.template": ("Field", "Template"),
-    "runtime.examples": ("Shots",),
-    "runtime.llm": ("LLM",),
+    "runtime.chat.examples": ("Shots",),
+    "runtime.chat.llm": ("LLM",),
     "synthesis.pipeline": ("synthesize",),
     "transcript": ("Evidence", "Failure", "SetAside", "Transcript", "Turn"),
 }

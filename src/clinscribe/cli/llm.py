@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from clinscribe.errors import InputError
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.llm import LLM
 
 _SETTINGS = ("context", "max_tokens", "concurrency", "timeout", "retries")
 
@@ -20,7 +20,7 @@ def llm_of(options: Namespace) -> LLM | None:
         return None
     if options.llm_url is None or options.llm_model is None:
         raise InputError("An LLM needs both --llm-url and --llm-model. Give the other too.")
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.llm import LLM
 
     return LLM(options.llm_url, options.llm_model, prompts=options.prompts, **settings)
 
@@ -33,6 +33,6 @@ def engine_of(options: Namespace) -> dict[str, Any]:
         return arguments
     if not (arguments["llm"] and options.examples):
         raise InputError("--shots and --shot-choice are for an LLM's examples. Give --llm-url and --examples too.")
-    from clinscribe.runtime.examples import Shots
+    from clinscribe.runtime.chat.examples import Shots
 
     return arguments | {"shots": Shots(**shots)}

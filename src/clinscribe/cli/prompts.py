@@ -4,7 +4,7 @@ import shutil
 from argparse import Namespace
 
 from clinscribe.cli.output import say
-from clinscribe.runtime.prompts import BUNDLED
+from clinscribe.runtime.chat.prompts import BUNDLED
 
 
 def run(options: Namespace) -> int:

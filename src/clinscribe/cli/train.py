@@ -7,14 +7,14 @@ from clinscribe.cli.options import refuse_other_tasks_options
 from clinscribe.cli.output import say
 from clinscribe.cli.rows import flowsheet_of
 from clinscribe.entities.gold import read_renaming
-from clinscribe.entities.material import Material as EntityMaterial
+from clinscribe.entities.train.material import Material as EntityMaterial
 from clinscribe.errors import ClinscribeError, InputError
-from clinscribe.flowsheet.material import Material as FlowsheetMaterial
-from clinscribe.orders.lessons import Material as OrderMaterial
-from clinscribe.record.material import Material as RecordMaterial
+from clinscribe.flowsheet.train.material import Material as FlowsheetMaterial
+from clinscribe.orders.train.material import Material as OrderMaterial
 from clinscribe.record.template import Template
-from clinscribe.record.tune import tune
-from clinscribe.runtime.prompts import Prompts
+from clinscribe.record.train.material import Material as RecordMaterial
+from clinscribe.record.train.tune import tune
+from clinscribe.runtime.chat.prompts import Prompts
 
 _ONLY_FOR = {"flowsheet": "flowsheet", "types": "entities", "layers": "entities", "llm_base": "record"}
 
@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
 def _train(options: Namespace) -> None:
     material = _material(options)
     chosen = {name: value for name in ("base", "steps", "layers") if (value := getattr(options, name))}
-    train = import_module(f"clinscribe.{options.task}.train").train
+    train = import_module(f"clinscribe.{options.task}.train.trainer").train
     train(material, options.output, seed=options.seed, report=say, **chosen)
     say(f"Saved. Use it with: clinscribe {options.task} --model {options.output}")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clinscribe.entities.gold import read_labelled
-from clinscribe.entities.labels import Labels, labels_for
 from clinscribe.entities.languages import LANGUAGES, languages, main_language
-from clinscribe.entities.local import Tagger
+from clinscribe.entities.llm.labels import Labels, labels_for
+from clinscribe.entities.local.engine import Tagger
 from clinscribe.entities.result import Entity, TaggedTranscript
 from clinscribe.entities.words import Token, tokens
 from clinscribe.errors import InputError
@@ -19,8 +19,8 @@ from clinscribe.runtime.model import SHIPPED
 from clinscribe.transcript import Engine, Evidence, SetAside, Transcript, Turn, in_spoken_order
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.examples import Shots
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.examples import Shots
+    from clinscribe.runtime.chat.llm import LLM
 
 _SURELY_A_TERM = 0.7
 
@@ -45,7 +45,7 @@ class EntityExtractor(Extractor[TaggedTranscript]):
         if self._language not in (None, *LANGUAGES):
             raise InputError("The language is not en or vi. Leave it out, and it is detected.")
         if llm:
-            from clinscribe.entities.llm import LLMEngine  # its libraries would slow the local engine's start
+            from clinscribe.entities.llm.engine import LLMEngine  # its libraries would slow the local engine's start
 
             if model:
                 raise InputError("An LLM finds entities with no local model. Leave out --model.")

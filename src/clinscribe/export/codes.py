@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clinscribe.flowsheet.cards import phrase, stems_of
+from clinscribe.flowsheet.local.cards import phrase, stems_of
 from clinscribe.flowsheet.row import Row
 from clinscribe.language.units import convert, parse_unit
 from clinscribe.language.vocabulary import table

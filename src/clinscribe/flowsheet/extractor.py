@@ -7,25 +7,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clinscribe.flowsheet.charting import guesses, observations, settle, with_conditions_checked
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
-from clinscribe.flowsheet.guards import guard
-from clinscribe.flowsheet.habits import Habits, Studied
-from clinscribe.flowsheet.judge import judge
-from clinscribe.flowsheet.leftovers import set_aside, with_refused
-from clinscribe.flowsheet.local import LocalEngine, Reading
+from clinscribe.flowsheet.local.charting import guesses, observations, settle, with_conditions_checked
+from clinscribe.flowsheet.local.engine import LocalEngine, Reading
+from clinscribe.flowsheet.local.guards import guard
+from clinscribe.flowsheet.local.habits import Habits, Studied
+from clinscribe.flowsheet.local.judge import judge
+from clinscribe.flowsheet.local.leftovers import set_aside, with_refused
+from clinscribe.flowsheet.local.unit_choice import UnitChooser
 from clinscribe.flowsheet.result import Chart, Observation
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.twins import favoured_twins
-from clinscribe.flowsheet.unit_choice import UnitChooser
 from clinscribe.language.speech import Speech
 from clinscribe.runtime.extractor import Extractor
 from clinscribe.runtime.model import Model
 from clinscribe.transcript import Transcript, Turn
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.examples import Shots
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.examples import Shots
+    from clinscribe.runtime.chat.llm import LLM
 
 
 class FlowsheetExtractor(Extractor[Chart]):
@@ -51,7 +51,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         self._learn(charts, None)
         self.engine = (llm or self._local.model).engine
         if llm:
-            from clinscribe.flowsheet.llm import LLMEngine  # its libraries would slow the local engine's start
+            from clinscribe.flowsheet.llm.engine import LLMEngine  # its libraries would slow the local engine's start
 
             self._llm_engine = LLMEngine(llm, self.flowsheet, self._local, charts, shots)
 

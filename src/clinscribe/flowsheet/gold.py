@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinscribe.errors import InputError
-from clinscribe.flowsheet.corpus import Ward
 from clinscribe.flowsheet.result import Chart
 from clinscribe.flowsheet.row import ValueType
 from clinscribe.flowsheet.sheet import Flowsheet
@@ -47,7 +46,7 @@ def read_charts(path: str | Path, flowsheet: Flowsheet | None = None) -> list[La
 
 
 def entries_in(record: dict[str, Any], flowsheet: Flowsheet) -> tuple[Entry, ...]:
-    return tuple(_fitted(entry, flowsheet) for entry in _entries(_observations(record)))
+    return tuple(fitted(entry, flowsheet) for entry in _entries(_observations(record)))
 
 
 def _chart(record: dict[str, Any], id: str, flowsheet: Flowsheet | None) -> LabelledChart:
@@ -85,7 +84,7 @@ def _number_if_possible(value: Any) -> float | str:
         return str(value)
 
 
-def _fitted(entry: Entry, flowsheet: Flowsheet) -> Entry:
+def fitted(entry: Entry, flowsheet: Flowsheet) -> Entry:
     if entry.row not in flowsheet:
         raise InputError(f"Row {entry.row} is not in the flowsheet. Give the flowsheet that these were charted on.")
     row = flowsheet[entry.row]
@@ -93,16 +92,3 @@ def _fitted(entry: Entry, flowsheet: Flowsheet) -> Entry:
         return Entry(row.id, _number_if_possible(entry.value))
     text = entry.value if isinstance(entry.value, str) else f"{entry.value:g}"
     return Entry(row.id, next((option for option in row.options if option.casefold() == text.casefold()), text))
-
-
-def charts_of(ward: Ward) -> list[LabelledChart]:
-    """A corpus file's dictations, without their brackets."""
-    flowsheet = ward.flowsheet()
-    charts = []
-    for number, spans in enumerate(ward.lines, 1):
-        id = f"{ward.name}-{number}"
-        labels = [label for span in spans if span.standing == "current" for label in span.labels]
-        entries = dict.fromkeys(_fitted(Entry(key, value or ""), flowsheet) for key, value in labels)
-        text = "".join(span.text for span in spans).replace("{", "").replace("}", "")
-        charts.append(LabelledChart(id, tuple(entries), Transcript.parse(text, id)))
-    return charts

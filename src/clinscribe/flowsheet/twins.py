@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from clinscribe.flowsheet.cards import phrase
 from clinscribe.flowsheet.gold import LabelledChart
+from clinscribe.flowsheet.local.cards import phrase
+from clinscribe.flowsheet.local.values import measure_of, names_of
 from clinscribe.flowsheet.row import Row
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_rows import without_unit_rows
-from clinscribe.flowsheet.values import measure_of, names_of
 from clinscribe.language.vocabulary import stems
 
 _NEARLY_ALWAYS = 0.9

@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING
 from clinscribe.language.english import foreign_passages
 from clinscribe.language.talk import Talk
 from clinscribe.orders.gold import read_visits
-from clinscribe.orders.guards import guard
-from clinscribe.orders.items import find_items
-from clinscribe.orders.leftovers import leftovers
-from clinscribe.orders.local import read
-from clinscribe.orders.parts import find_parts
-from clinscribe.orders.reasons import choose_reasons
-from clinscribe.orders.repeats import distinct
+from clinscribe.orders.local.engine import read
+from clinscribe.orders.local.guards import guard
+from clinscribe.orders.local.items import find_items
+from clinscribe.orders.local.leftovers import leftovers
+from clinscribe.orders.local.parts import find_parts
+from clinscribe.orders.local.reasons import choose_reasons
+from clinscribe.orders.local.repeats import distinct
+from clinscribe.orders.local.withdrawals import find_withdrawals
+from clinscribe.orders.local.writing import write_order
 from clinscribe.orders.result import Order, OrderSheet
-from clinscribe.orders.withdrawals import find_withdrawals
-from clinscribe.orders.writing import write_order
 from clinscribe.runtime.extractor import Extractor, refuse_examples
 from clinscribe.runtime.model import Model
 from clinscribe.transcript import SetAside, Transcript, in_spoken_order
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.examples import Shots
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.examples import Shots
+    from clinscribe.runtime.chat.llm import LLM
 
 
 class OrderExtractor(Extractor[OrderSheet]):
@@ -48,7 +48,7 @@ class OrderExtractor(Extractor[OrderSheet]):
         self._remake = partial(OrderExtractor, model=model)
         self.engine = (llm or self._model).engine
         if llm:
-            from clinscribe.orders.llm import LLMEngine  # its libraries would slow the local engine's start
+            from clinscribe.orders.llm.engine import LLMEngine  # its libraries would slow the local engine's start
 
             visits = read_visits(examples, with_transcripts=True) if examples else []
             self._llm_engine = LLMEngine(llm, self._model, visits, shots)

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clinscribe.errors import InputError
-from clinscribe.orders.corpus import Mark, Script, final_status, marked, transcript_of
-from clinscribe.orders.labels import ACTIONS, DESCRIBING, ORDER_TYPES
 from clinscribe.reading import jsonl
 from clinscribe.reading.decoding import parse_json, read_text
 from clinscribe.reading.formats import read_records
@@ -74,23 +72,3 @@ def _order(order: Any, position: int) -> LabelledOrder:
     return LabelledOrder(
         kind.strip().lower(), description, reason, tuple(int(str(turn).removesuffix(".0")) for turn in turns)
     )
-
-
-def visit_of(script: Script, id: str) -> LabelledVisit:
-    """A corpus consultation, with each standing order described by its first name and its details."""
-    talk, marks = marked(script)
-
-    def quoted(chosen: list[Mark]) -> str:
-        quotes = (each.quote for mark in chosen for each in talk.evidence(mark.start, mark.end))
-        return " ".join(dict.fromkeys(quotes))
-
-    orders: dict[str, LabelledOrder] = {}
-    for name in marks:
-        if name.kind in ORDER_TYPES and final_status(name, marks) in ACTIONS and name.keys[0] not in orders:
-            details = [mark for mark in marks if name.keys[0] in mark.keys and not mark.kind]
-            described = [name, *(mark for mark in details if mark.label in DESCRIBING)]
-            reasons = [mark for mark in details if mark.label == "why"][:1]
-            turns = sorted({talk.words[mark.start].turn for mark in described + reasons})
-            description = "stop " * (name.label == "stop") + quoted(described)
-            orders[name.keys[0]] = LabelledOrder(name.kind, description, quoted(reasons), tuple(turns))
-    return LabelledVisit(id, tuple(orders.values()), transcript_of(script, id))

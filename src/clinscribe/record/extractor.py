@@ -8,27 +8,27 @@ from typing import TYPE_CHECKING
 from clinscribe.errors import InputError
 from clinscribe.language.english import foreign_passages
 from clinscribe.language.talk import Talk
-from clinscribe.record.adapter import is_adapter, read_prompt
-from clinscribe.record.choosing import Choice, Chooser
+from clinscribe.record.checks.support import Checker
 from clinscribe.record.gold import read_records
 from clinscribe.record.hearing import hear
 from clinscribe.record.identity import IDENTITY, Identity
 from clinscribe.record.lexicon import UNDO, Lexicon
-from clinscribe.record.local import read
-from clinscribe.record.placing import place
-from clinscribe.record.rendering import Renderer
+from clinscribe.record.llm.adapter import is_adapter, read_prompt
+from clinscribe.record.local.choosing import Choice, Chooser
+from clinscribe.record.local.engine import read
+from clinscribe.record.local.placing import place
+from clinscribe.record.local.rendering import Renderer
+from clinscribe.record.local.revising import revise
+from clinscribe.record.local.voice import voiced
 from clinscribe.record.result import Note, Statement
-from clinscribe.record.revising import revise
-from clinscribe.record.support import Checker
 from clinscribe.record.template import Template
-from clinscribe.record.voice import voiced
 from clinscribe.runtime.extractor import Extractor, refuse_examples
 from clinscribe.runtime.model import Model
 from clinscribe.transcript import SetAside, Transcript, in_spoken_order
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.examples import Shots
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.examples import Shots
+    from clinscribe.runtime.chat.llm import LLM
 
 
 class RecordExtractor(Extractor[Note]):
@@ -72,7 +72,7 @@ class RecordExtractor(Extractor[Note]):
         self.sources = own if llm else place(self.template, known)
         self._homes = {source: field for field, sources in self.sources.items() for source in sources}
         if llm:
-            from clinscribe.record.llm import LLMEngine  # its libraries would slow the local engine's start
+            from clinscribe.record.llm.engine import LLMEngine  # its libraries would slow the local engine's start
 
             records = read_records(examples, with_transcripts=True) if examples else []
             self._llm_engine = LLMEngine(llm, code or self.template, self._model.piecer.is_whole, records, shots)

@@ -11,7 +11,7 @@ from Stemmer import Stemmer
 
 from clinscribe.language import vocabulary
 from clinscribe.language.vocabulary import cues
-from clinscribe.record.passages import SENTENCES, WHOLE_VISIT
+from clinscribe.record.local.passages import SENTENCES, WHOLE_VISIT
 from clinscribe.runtime.pieces import Ints
 
 DATA = Path(__file__).parent / "data"

@@ -15,7 +15,7 @@ from clinscribe.runtime.timing import timed
 from clinscribe.transcript import Engine, Evidence, Failure, SetAside, Transcript, Turn, filing_of, plain
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.llm import LLM
 
 # About as long as they take to start.
 _SECONDS_BEFORE_PROCESSES = 2

@@ -21,7 +21,7 @@ from clinscribe.service.store import Store
 from clinscribe.service.users import User, Users
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.llm import LLM
 
 _RECORDINGS_WAITING, _LIVE_DICTATIONS = 4, 64
 

@@ -7,10 +7,10 @@ from pydantic import Field, StrictBool, StringConstraints
 
 from clinscribe.entities.result import Assertion, Entity
 from clinscribe.errors import InputError
+from clinscribe.flowsheet.local.values import is_plausible
 from clinscribe.flowsheet.result import Observation
 from clinscribe.flowsheet.row import ValueType
 from clinscribe.flowsheet.sheet import Flowsheet
-from clinscribe.flowsheet.values import is_plausible
 from clinscribe.language.numbers import in_digits
 from clinscribe.language.units import parse_unit
 from clinscribe.orders.result import Details, Order

@@ -20,7 +20,7 @@ from clinscribe.service.review import Task
 from clinscribe.service.store import Store
 
 if TYPE_CHECKING:
-    from clinscribe.runtime.llm import LLM
+    from clinscribe.runtime.chat.llm import LLM
 
 MOST_EXAMPLES = 200
 # A draft waits this long for the chart that was signed just before it to be learned.

@@ -9,10 +9,10 @@ from typing import Any
 from clinscribe.errors import InputError, InvalidReply, LLMError
 from clinscribe.flowsheet.gold import Entry, LabelledChart
 from clinscribe.flowsheet.score import loosely
+from clinscribe.runtime.chat.llm import LLM
+from clinscribe.runtime.chat.prompts import quoted
+from clinscribe.runtime.chat.replies import shape
 from clinscribe.runtime.concurrency import in_order
-from clinscribe.runtime.llm import LLM
-from clinscribe.runtime.prompts import quoted
-from clinscribe.runtime.replies import shape
 from clinscribe.scoring.pairing import paired_by_id
 from clinscribe.synthesis.patients import spoken
 from clinscribe.transcript import Transcript

@@ -8,17 +8,17 @@ from itertools import batched
 from typing import Any
 
 from clinscribe.errors import InputError, InvalidReply
-from clinscribe.flowsheet.llm import rows_text
+from clinscribe.flowsheet.llm.engine import rows_text
 from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.language.grounding import Ground
 from clinscribe.language.speech import Speech
 from clinscribe.language.words import split_words
 from clinscribe.reading import jsonl
-from clinscribe.runtime.excerpts import Excerpt
-from clinscribe.runtime.llm import LLM
-from clinscribe.runtime.prompts import quoted
-from clinscribe.runtime.quoting import in_excerpts
-from clinscribe.runtime.replies import TEXT, TEXT_OR_NULL, list_of, named, one_of, shape
+from clinscribe.runtime.chat.excerpts import Excerpt
+from clinscribe.runtime.chat.llm import LLM
+from clinscribe.runtime.chat.prompts import quoted
+from clinscribe.runtime.chat.quoting import in_excerpts
+from clinscribe.runtime.chat.replies import TEXT, TEXT_OR_NULL, list_of, named, one_of, shape
 from clinscribe.transcript import Transcript
 
 _AT_ONCE, _MOST_OPTIONS, _MOST_KNOWN = 15, 12, 150

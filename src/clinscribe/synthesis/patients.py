@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 from clinscribe.errors import InputError, InvalidReply
 from clinscribe.flowsheet.extractor import FlowsheetExtractor
 from clinscribe.flowsheet.gold import Entry, LabelledChart, entries_in
-from clinscribe.flowsheet.llm import rows_text
+from clinscribe.flowsheet.llm.engine import rows_text
+from clinscribe.flowsheet.llm.verifying import as_stored
 from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.flowsheet.score import loosely
 from clinscribe.flowsheet.sheet import Flowsheet
-from clinscribe.flowsheet.verifying import as_stored
 from clinscribe.language.words import split_words
 from clinscribe.reading import jsonl
-from clinscribe.runtime.llm import LLM
-from clinscribe.runtime.prompts import quoted
-from clinscribe.runtime.replies import TEXT, Schema, list_of, one_of, shape
+from clinscribe.runtime.chat.llm import LLM
+from clinscribe.runtime.chat.prompts import quoted
+from clinscribe.runtime.chat.replies import TEXT, Schema, list_of, one_of, shape
 from clinscribe.transcript import Transcript
 
 ORIGIN = "model-written and model-labelled"

@@ -12,8 +12,8 @@ from clinscribe.flowsheet.row import Row
 from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.flowsheet.unit_rows import without_unit_rows
 from clinscribe.reading import jsonl
+from clinscribe.runtime.chat.llm import LLM
 from clinscribe.runtime.concurrency import in_order
-from clinscribe.runtime.llm import LLM
 from clinscribe.synthesis import STAGES, ontology, patients
 from clinscribe.synthesis.stage_file import SUPERSEDED, StageFile, write_whole
 from clinscribe.transcript import Failure, Transcript

@@ -1,0 +1,1 @@
+"""Whether the speech bears a statement out. Both engines use these."""

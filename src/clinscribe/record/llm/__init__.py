@@ -1,0 +1,1 @@
+"""The LLM engine: what it asks, and how each proposal is checked."""

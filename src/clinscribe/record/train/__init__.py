@@ -1,0 +1,1 @@
+"""Training text, and training. Only `trainer` needs PyTorch."""

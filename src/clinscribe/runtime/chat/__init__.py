@@ -1,0 +1,1 @@
+"""Asking an OpenAI-compatible server, and finding what it quotes."""
