@@ -12,11 +12,11 @@ from pathlib import Path
 import httpx2
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-PROGRAM = shutil.which(
-    "llama-server", path=f"{Path(__file__).parents[1] / '.llama/bin'}{os.pathsep}{os.getenv('PATH')}"
-)
+PROGRAM = shutil.which("llama-server") or shutil.which("llama-server", path=Path(__file__).parents[1] / ".llama/bin")
 
 _SECONDS_TO_START = 120
+# conda-forge's build has no fast half-precision arithmetic.
+_FOR_ANY_BUILD = ("-ctk", "f32", "-ctv", "f32", "--flash-attn", "off")
 
 
 def write_gguf(path, adapter=None):
@@ -70,13 +70,12 @@ def _describe(file, config, tokenizer):
 
 
 @contextmanager
-def running(gguf_file, context=4096):
+def running(gguf_file, context=4096, settings=_FOR_ANY_BUILD):
     """Yields the server's address."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [PROGRAM, "-m", gguf_file, "--host", "127.0.0.1", "--port", port, "-c", context, "--parallel", 1]
-    # conda-forge's build has no fast half-precision arithmetic.
-    command += ["--threads", os.process_cpu_count(), "-ctk", "f32", "-ctv", "f32", "--flash-attn", "off"]
+    command += ["--threads", os.process_cpu_count(), *settings]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             _wait_for(server, f"http://127.0.0.1:{port}/health")

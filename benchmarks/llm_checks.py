@@ -5,10 +5,10 @@ from dataclasses import replace
 from random import Random
 from statistics import fmean
 
-from flowsheet_speed import large_flowsheet
 from oracles import ChartOracle, OrderOracle, shown_rows
 from reporting import read_options, show
 from scripted import serving
+from speed_inputs import large_flowsheet
 
 from clinscribe import LLM, Flowsheet, FlowsheetExtractor, OrderExtractor
 from clinscribe.flowsheet.gold import Entry, LabelledChart, read_charts

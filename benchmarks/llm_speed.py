@@ -1,10 +1,8 @@
 """Prints the time that the LLM engine adds to its server's, against a server that answers at once with nothing."""
 
 import statistics
-import tempfile
-from pathlib import Path
 
-from reporting import CASES, command, seconds, show
+from reporting import CASES, duration, run, seconds, show
 from scripted import serving
 
 from clinscribe import LLM, EntityExtractor, FlowsheetExtractor, OrderExtractor, RecordExtractor
@@ -25,14 +23,12 @@ def nothing(request):
 def main():
     small, large = " ".join(WORDS[:200]), " ".join((WORDS * 100)[:10_000])
     show("Task", "Library, 200 words", "Library, 10,000 words", "Command, 200 words")
-    with serving(nothing) as server, tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "speech.txt")
-        file.write_text(small, encoding="utf-8")
+    with serving(nothing) as server:
         for task, make in TASKS.items():
             extract = make(llm=LLM(server.url, "instant", context=32_768)).extract
             usual = statistics.median(seconds(extract, small) for _ in range(5))
-            whole = command(task, file, "--llm-url", server.url, "--llm-model", "instant")
-            show(task, f"{1000 * usual:.0f} ms", f"{seconds(extract, large):.1f} s", whole)
+            whole = run("-m", "clinscribe", task, "-", "--llm-url", server.url, "--llm-model", "instant", given=small)
+            show(task, *map(duration, (usual, seconds(extract, large), whole.seconds)))
 
 
 if __name__ == "__main__":

@@ -2,19 +2,19 @@
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 CASES = Path(__file__).parent / "cases"
 
 
-def read_options(purpose, tasks=()):
+def read_options(purpose, parts=()):
     parser = argparse.ArgumentParser(description=purpose)
-    if tasks:
-        parser.add_argument("task", choices=tasks)
+    if parts:
+        parser.add_argument("parts", nargs="*", choices=parts, help="default: all")
     parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     parser.add_argument("--model", type=Path)
     return parser.parse_args()
@@ -36,13 +36,23 @@ def seconds(work, *arguments, **named):
     return time.perf_counter() - started
 
 
-def command(*arguments):
-    """The median time of five runs, and the peak memory."""
-    times = []
-    for _ in range(5):
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "clinscribe", *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        times.append(time.perf_counter() - started)
-    return f"{statistics.median(times):.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
+class Run(NamedTuple):
+    output: str
+    messages: str
+    started: float
+    seconds: float
+    megabytes: float
+
+
+def run(*arguments, given="", may_fail=False, **environment):
+    """Runs Python in a fresh process, with `given` on its standard input."""
+    command = [sys.executable, Path(__file__).with_name("launcher.py"), *arguments]
+    done = subprocess.run(command, input=given, capture_output=True, text=True, env=os.environ | environment)
+    messages, _, figures = done.stderr.rpartition("\n")
+    if done.returncode and not may_fail:
+        sys.exit(messages)
+    return Run(done.stdout, messages.strip(), *map(float, figures.split()))
+
+
+def duration(taken):
+    return f"{1000 * taken:.0f} ms" if taken < 1 else f"{taken:.1f} s"

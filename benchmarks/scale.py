@@ -1,38 +1,24 @@
-"""Prints the command line's time and memory on a long batch, and on inputs that are past a limit."""
+"""Prints the command line's time and memory on inputs that are past a limit, near one, and many."""
 
 import json
-import os
 import resource
-import subprocess
-import sys
-import time
 import zipfile
-from itertools import cycle, islice
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from reporting import read_options, show
+from reporting import duration, read_options, run, show
+from speed_inputs import USUAL_WORDS, large_flowsheet, texts
 
 CAP = 2 * 2**30
 
 
-def run(*arguments):
-    """Its seconds, the peak memory of its largest process, and its last message."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "clinscribe", *arguments],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
-    )
-    messages = process.stderr.read().splitlines()
-    _, _, usage = os.wait4(process.pid, 0)
-    return f"{time.perf_counter() - started:.1f} s", f"{usage.ru_maxrss / 1024:.0f} MB", "".join(messages[-1:])
+def command(*arguments, given="", **environment):
+    done = run("-m", "clinscribe", *arguments, given=given, may_fail=True, **environment)
+    return done.seconds, f"{done.megabytes:.0f} MB", done.messages.rpartition("\n")[2]
 
 
 def repeated(path, opening, piece, megabytes, closing=""):
-    """Written in parts, since a child process is charged with this one's peak memory."""
     with path.open("w") as file:
         file.writelines([opening, *[piece * (10**6 // len(piece))] * megabytes, closing])
     return path
@@ -51,21 +37,47 @@ def past_limits(folder):
     yield "A Word file that unpacks to 190 MB", "orders", folder / "a.docx"
 
 
+def refusals(folder, _):
+    show("Past a limit", "Refused in", "Peak memory", "Message")
+    for title, *arguments in past_limits(folder):
+        taken, *rest = command(*arguments)
+        show(title, duration(taken), *rest)
+
+
+def growth(folder, shared):
+    """Each near its limit, and at a tenth of that, with nothing in the cache."""
+
+    def compare(title, attempts):
+        (small, *_), (large, *rest) = attempts
+        show(title, duration(small), duration(large), f"{large / small:.1f}", *rest)
+
+    show("Input", "A tenth", "The whole", "Times longer", "Peak memory", "Message")
+    for task in USUAL_WORDS:
+        speech = (texts(task, words, 1, shared)[0] for words in (10_000, 100_000))
+        compare(f"{task}, 100,000 words", (command(task, "-", "--format", "jsonl", given=text) for text in speech))
+    for size in (1000, 10_000):
+        (folder / f"{size}.json").write_text(large_flowsheet(size).to_json(), encoding="utf-8")
+    charting = partial(command, "flowsheet", "-", given=texts("flowsheet", 200, 1, shared)[0], CLINSCRIBE_CACHE=folder)
+    for title in ("10,000 rows, first use", "10,000 rows, indexed"):
+        compare(title, (charting("--flowsheet", folder / f"{size}.json") for size in (1000, 10_000)))
+
+
+def batches(folder, shared):
+    show("Orders in 45 words", "Time", "Largest process", "Message")
+    for count, jobs in ((1000, "1"), (1000, "2"), (10_000, "2")):
+        lines = (json.dumps({"transcript": text}) for text in texts("orders", 45, count, shared))
+        (folder / "batch.jsonl").write_text("\n".join(lines))
+        taken, *rest = command("orders", folder / "batch.jsonl", "--format", "jsonl", "--jobs", jobs)
+        show(f"{count:,} transcripts, --jobs {jobs}", duration(taken), *rest)
+
+
 def main():
-    dictations = (read_options(__doc__).shared / "cases/ward/dictations.jsonl").read_text().splitlines()
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        show("Past a limit", "Refused in", "Peak memory", "Message")
-        for title, *arguments in past_limits(folder):
-            show(title, *run(*arguments))
-        show("Orders", "Time", "Peak memory", "")
-        for count, jobs in ((1000, "1"), (1000, "2"), (10_000, "2")):
-            lines = (json.dumps({"transcript": json.loads(line)["transcript"]}) for line in cycle(dictations))
-            (folder / "batch.jsonl").write_text("\n".join(islice(lines, count)))
-            show(
-                f"{count:,} transcripts, --jobs {jobs}",
-                *run("orders", folder / "batch.jsonl", "--format", "jsonl", "--jobs", jobs),
-            )
+    parts = {part.__name__: part for part in (refusals, growth, batches)}
+    options = read_options(__doc__, parts)
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
+    with TemporaryDirectory() as folder:
+        for name in options.parts or parts:
+            parts[name](Path(folder), options.shared)
 
 
 if __name__ == "__main__":
