@@ -1,5 +1,6 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
 
 .PHONY: demo test lint llama fhir
 
@@ -30,15 +31,18 @@ tests/fhir/node_modules: tests/fhir/package.json
 	npm install --silent --no-package-lock --prefix tests/fhir
 	@touch $@
 
-.venv/.core: pyproject.toml
+$(BIN)/uv:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -e .
+	$(BIN)/pip install --quiet uv
+
+.venv/.core: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
 	@touch $@
 
 .venv/.dev: .venv/.core
-	$(BIN)/pip install --quiet --no-compile -e '.[dev,audio,serve,ray]'
+	$(INSTALL) '.[dev,audio,serve,ray]'
 	@touch $@
 
 .venv/.train: .venv/.core
-	$(BIN)/pip install --quiet --no-compile -e '.[train]'
+	$(INSTALL) '.[train]'
 	@touch $@

@@ -47,7 +47,8 @@ class Run(NamedTuple):
 def run(*arguments, given="", may_fail=False, **environment):
     """Runs Python in a fresh process, with `given` on its standard input."""
     command = [sys.executable, Path(__file__).with_name("launcher.py"), *arguments]
-    done = subprocess.run(command, input=given, capture_output=True, text=True, env=os.environ | environment)
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment  # an installed package has its bytecode
+    done = subprocess.run(command, input=given, capture_output=True, text=True, env=environment)
     messages, _, figures = done.stderr.rpartition("\n")
     if done.returncode and not may_fail:
         sys.exit(messages)

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import tempfile
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple

@@ -16,6 +16,9 @@ from clinscribe import LLM, EntityExtractor, FlowsheetExtractor, OrderExtractor,
 
 # The model hub's client overflows on a very long time-out, which some networks set.
 os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Each worker has a core. Threads that spin while they wait for one would slow the other's tests many times over.
+    os.environ.update(CLINSCRIBE_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 settings.load_profile("seeded")

@@ -10,8 +10,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from filelock import FileLock, Timeout
-
 from clinscribe import __version__
 from clinscribe.cli.output import destination, say
 from clinscribe.errors import InputError
@@ -38,6 +36,8 @@ class Journal:
         """Keeps a second run out, and then finds how far the last one got."""
         with ExitStack() as stack:
             if self._path:
+                from filelock import FileLock, Timeout
+
                 lock = self._path.with_suffix(".lock")
                 try:
                     stack.enter_context(FileLock(lock, blocking=False))

@@ -1,9 +1,11 @@
 """Runs a command. Each command's code is imported only when it runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from clinscribe.cli.options import parser
 from clinscribe.cli.output import say
@@ -13,7 +15,7 @@ from clinscribe.errors import ClinscribeError
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
-        return int(import_module(f"clinscribe.cli.{options.command}").run(options))
+        return int(_imported(options.command).run(options))
     except ClinscribeError as error:
         say(str(error))
     except BrokenPipeError:
@@ -23,3 +25,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _imported(command: str) -> ModuleType:
+    """Modules are never garbage, and searching them for it, then and at exit, takes a tenth of a short run."""
+    if (name := f"clinscribe.cli.{command}") not in sys.modules:
+        gc.disable()
+        import_module(name)
+        gc.freeze()
+        gc.enable()
+    return sys.modules[name]

@@ -5,9 +5,7 @@ import json
 from clinscribe.entities.result import TaggedTranscript
 from clinscribe.errors import InputError
 from clinscribe.export.conll import conll
-from clinscribe.export.fhir.bundle import to_fhir
 from clinscribe.export.filing import Filing
-from clinscribe.export.hl7 import to_hl7
 from clinscribe.export.html import to_html
 from clinscribe.export.markdown import markdown
 from clinscribe.export.spreadsheet import to_csv
@@ -23,8 +21,12 @@ def written(filing: Filing, form: str, position: int = 0, row_system: str | None
         case "jsonl", draft:
             return json.dumps(draft.to_dict()) + "\n"
         case "fhir", _:
+            from clinscribe.export.fhir.bundle import to_fhir  # its codes would slow every command's start
+
             return json.dumps(to_fhir(filing, row_system=row_system)) + "\n"
         case "hl7", _:
+            from clinscribe.export.hl7 import to_hl7
+
             return to_hl7(filing) + "\n"
         case "csv", _:
             return to_csv(filing, with_header=not position)

@@ -7,8 +7,6 @@ from itertools import pairwise
 from statistics import mode
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from clinscribe.language.word import CHARACTERS
 from clinscribe.transcript import Seconds, Timing, Turn
 
@@ -44,6 +42,8 @@ def turns_of(cues: Iterable[Cue]) -> tuple[Turn, ...]:
 
 def merged(channels: Sequence[Sequence[Cue]]) -> list[Cue]:
     """In order of time, with whole sentences kept together. A channel that only repeats another is left out."""
+    from rapidfuzz import fuzz
+
     texts = [" ".join(cue.text for cue in channel[:_MOST_WORDS_MATCHED]) for channel in channels]
     distinct = [
         channel

@@ -19,6 +19,10 @@ from clinscribe.transcript import Engine
 SHIPPED = Path(__file__).parents[1] / "models"
 FORMAT = 1
 
+# Their steps are too small to share among threads, so batches run side by side instead. The writer's sums would also
+# differ in their last digits with the number of threads, and that can change a word.
+_SIDE_BY_SIDE = (("flowsheet", "reader.onnx"), ("record", "writer.onnx"))
+_MOST_THREADS = 8
 _REMEDY = "Give --model a folder made by `clinscribe train`, or reinstall clinscribe to restore the bundled model."
 
 
@@ -43,8 +47,10 @@ class Model:
         self.piecer = Piecer(self.folder / "tokenizer.json", **self.settings.get("window", {}))
         borrowed = self.settings.get("borrowed")
         weights = weights_folder(self.folder, borrowed) if borrowed else None
+        allowed = os.environ.get("CLINSCRIBE_THREADS", "")
+        self.threads = min((allowed.isdecimal() and int(allowed)) or os.process_cpu_count() or 1, _MOST_THREADS)
         self._graphs = {
-            Path(name).stem: _session(self.folder / name, weights)
+            Path(name).stem: _session(self.folder / name, weights, 1 if (task, name) in _SIDE_BY_SIDE else self.threads)
             for name in self.settings["files"]
             if name.endswith(".onnx")
         }
@@ -68,15 +74,13 @@ class Model:
         return result
 
 
-def _session(graph: Path, weights: Path | None) -> Any:
+def _session(graph: Path, weights: Path | None, threads: int) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     # Each graph has its own threads, and idle ones that spin would take the cores from the graph at work.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # The writer's sums differ in their last digits with the number of threads, and that can change a word.
-    threads = "1" if graph.stem == "writer" else os.environ.get("CLINSCRIBE_THREADS", "")
-    options.intra_op_num_threads = min(int(threads) if threads.isdecimal() else os.process_cpu_count() or 1, 8)
+    options.intra_op_num_threads = threads
     if weights:
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights))
     return onnxruntime.InferenceSession(graph.read_bytes() if weights else graph, options, ["CPUExecutionProvider"])

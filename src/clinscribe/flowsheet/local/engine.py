@@ -7,7 +7,7 @@ import numpy as np
 
 from clinscribe.flowsheet.local import retrieval
 from clinscribe.flowsheet.local.cards import Deck
-from clinscribe.flowsheet.local.pairs import IMPLIED, Heard, Pair, batch_pairs
+from clinscribe.flowsheet.local.pairs import IMPLIED, Heard, Pair, PairBatch, batch_pairs
 from clinscribe.flowsheet.local.statements import OPENS, TAG_COUNT, Statement, cut
 from clinscribe.flowsheet.local.values import number_for, text_for
 from clinscribe.flowsheet.row import Row, ValueType
@@ -17,12 +17,13 @@ from clinscribe.language.amounts import Amount
 from clinscribe.language.speech import Speech
 from clinscribe.language.units import Unit
 from clinscribe.runtime.cache import cached
+from clinscribe.runtime.concurrency import in_order
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.odds import probability, softmax
 from clinscribe.runtime.pieces import Floats
 
 _MAX_CARDS = 12
-_MAX_RETRIEVAL_GAP = 5.0
+_MAX_RETRIEVAL_GAP = 4.0
 _NEAREST = 3
 _MIN_LOGIT = -5.0
 _STATEMENTS_AT_ONCE = 128
@@ -134,11 +135,13 @@ class LocalEngine:
                 lines.append(line)
                 pairs.append(Pair(each, self.deck.cards[card]))
 
-        for batch in batch_pairs(pairs, len(words)):
+        def read(batch: PairBatch) -> tuple[PairBatch, Floats]:
             is_word = batch.index < len(words)
             inputs = self._slots[np.where(is_word, 0, batch.index - len(words))]
             inputs[is_word] = words[batch.index[is_word]]
-            logits = self.model.run("reader", vectors=inputs, features=batch.features)
+            return batch, self.model.run("reader", vectors=inputs, features=batch.features)
+
+        for batch, logits in in_order(read, batch_pairs(pairs, len(words)), self.model.threads):
             for member, outputs, features in zip(batch.members, logits, batch.features, strict=True):
                 line = lines[member]
                 for candidate in _values(first + line, pairs[member], outputs, features, reading.dictation):

@@ -1,6 +1,7 @@
 """Runs the networks: the listener reads the whole visit, and the writer turns each passage into statements."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
 from statistics import geometric_mean
@@ -13,6 +14,7 @@ from clinscribe.record.alignment import Taken
 from clinscribe.record.hearing import features
 from clinscribe.record.lexicon import FORM_COUNT, FULL_STOP, NOTHING_MORE, Lexicon
 from clinscribe.record.local.passages import CONTINUES, WHOLE_VISIT
+from clinscribe.runtime.concurrency import in_order
 from clinscribe.runtime.model import Model
 from clinscribe.runtime.odds import probability
 from clinscribe.runtime.pieces import Floats, Ints
@@ -21,7 +23,7 @@ BEAM = 4
 
 _WORTH_WRITING = 0.12
 _MOST_STATEMENTS, _MOST_WORDS = 24, 48
-_PASSAGES_AT_ONCE, _CHOICES_TRIED = 96, 8
+_PASSAGES_AT_ONCE, _WORTH_SHARING, _CHOICES_TRIED = 64, 16, 8
 _FOR_EACH_WORD = 0.2  # without it, the shortest wording would always win
 _STAYING = 4  # a summary has many ways to go on with a field and one to leave it, so it would leave too soon
 _HOPELESS, _NEVER = 3.0, -1e9
@@ -66,11 +68,19 @@ def read(talk: Talk, model: Model, lexicon: Lexicon) -> tuple[Floats, list[Propo
     width = model.settings["width"]
     memory, tags = heard[:, :width], probability(heard[:, width:])
     forms = lexicon.numbered_forms(talk.said)
-    proposals = []
-    for passages in batched(lexicon.reach.cut(talk.said, tags[:, CONTINUES]), _PASSAGES_AT_ONCE, strict=False):
+
+    def write(passages: Sequence[range]) -> list[Proposal]:
         written = _Writing(talk, model, lexicon, memory, *lexicon.reach.windows(passages, forms)).proposals()
-        proposals += [proposal for _, proposal in sorted(written, key=lambda pair: pair[0])]
-    return tags, proposals
+        return [proposal for _, proposal in sorted(written, key=lambda pair: pair[0])]
+
+    groups = _in_groups(lexicon.reach.cut(talk.said, tags[:, CONTINUES]))
+    return tags, [proposal for group in in_order(write, groups, model.threads) for proposal in group]
+
+
+def _in_groups(passages: Sequence[range]) -> Iterator[Sequence[range]]:
+    """Pairs of equal groups, to keep two cores busy. A group sets the scale of rounding, so cores do not decide it."""
+    count = 2 * math.ceil(len(passages) / (2 * _PASSAGES_AT_ONCE)) if len(passages) >= _WORTH_SHARING else 1
+    return batched(passages, math.ceil(len(passages) / count), strict=False)
 
 
 class _Writing:
