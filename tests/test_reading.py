@@ -123,3 +123,14 @@ def test_any_file_is_read_or_refused_with_a_message(tmp_path_factory, content):
             assert len(read(path)) > 0
         except InputError as error:
             assert str(path) in str(error)
+
+
+@pytest.mark.parametrize("depth", [201, 100_000])
+def test_json_past_the_depth_limit_is_refused(tmp_path, depth):
+    def nested(levels):
+        (tmp_path / "visit.json").write_text(f'{{"transcript": "Pulse 80.", "notes": {"[" * levels}{"]" * levels}}}')
+        return Transcript.read(tmp_path / "visit.json")
+
+    assert nested(199).turns[0].text == "Pulse 80."
+    with pytest.raises(InputError, match="the limit is 200 levels"):
+        nested(depth - 1)

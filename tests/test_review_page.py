@@ -162,7 +162,8 @@ def test_a_recording_is_charted_and_choosing_a_value_plays_its_words(opened):
 def test_an_order_is_corrected_on_a_tablet(opened):
     page = drafted(opened(viewport={"width": 768, "height": 1024}, has_touch=True, is_mobile=True), VISIT, "Orders")
     edit = page.get_by_role("button", name="Edit Medication")
-    assert edit.bounding_box()["height"] >= 40 and page.evaluate("document.documentElement.scrollWidth") == 768
+    expect(edit).to_have_css("height", re.compile(r"^[4-9]\d"))  # big enough for a finger
+    assert page.evaluate("document.documentElement.scrollWidth") == 768
     edit.tap()
     page.get_by_label("Dose", exact=True).fill("20")
     press(page, "Save")

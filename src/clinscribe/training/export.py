@@ -12,8 +12,6 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxscript.optimizer import optimize
 from torch import Tensor, nn
 
-_OPSET = 23  # the first with attention as one operation
-
 
 def export(
     network: nn.Module,
@@ -29,11 +27,7 @@ def export(
         with warnings.catch_warnings(action="ignore"):
             free = dict(enumerate([torch.export.Dim("batch"), torch.export.Dim("length", max=512)][:free_axes]))
             program = torch.onnx.export(
-                network.eval(),
-                kwargs=inputs,
-                dynamic_shapes=dict.fromkeys(inputs, free),
-                opset_version=_OPSET,
-                verbose=False,
+                network.eval(), kwargs=inputs, dynamic_shapes=dict.fromkeys(inputs, free), dynamo=True, verbose=False
             )
             assert program is not None
             if "LSTM" in quantised:

@@ -2,7 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,17 @@ _WARM_UP, _COOL_DOWN = 0.03, 0.8
 _REPORT_EVERY = 50
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Gradients that fade along a recurrent network reach numbers so small that a CPU handles them very slowly."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def fit[T](
     rates: Sequence[tuple[Iterable[nn.Parameter], float]],
     batches: Iterable[T],

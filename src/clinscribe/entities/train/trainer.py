@@ -45,7 +45,6 @@ def train(
     report: Report = print,
 ) -> None:
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
     base, rng = base or (LARGER_BASE if material.language == "en" else LARGER_MULTILINGUAL_BASE), Random(seed)
     wordings = versions(material, rng)
     lines = list(dict.fromkeys(said(line) for each in wordings for passage in each for line in passage))

@@ -23,7 +23,7 @@ from clinscribe.runtime.odds import probability, softmax
 from clinscribe.runtime.pieces import Floats
 
 _MAX_CARDS = 12
-_MAX_RETRIEVAL_GAP = 4.0
+_MAX_RETRIEVAL_GAP = 5.0
 _NEAREST = 3
 _MIN_LOGIT = -5.0
 _STATEMENTS_AT_ONCE = 128
