@@ -62,17 +62,18 @@ def blocks(source: Path, names: list[str], recipe: Arrays) -> Iterator[bytes]:
     with safe_open(source, "numpy") as tensors:
         for name in names:
             steps = {key.removeprefix(f"{name}/"): array for key, array in recipe.items() if key.startswith(f"{name}/")}
-            data = converted(tensors.get_tensor(name), steps).tobytes()
+            data = converted(tensors.get_slice(name), steps).tobytes()
             yield data
             yield bytes(-len(data) % ALIGNMENT)
 
 
-def converted(tensor: np.ndarray, steps: Arrays) -> np.ndarray:
+def converted(tensor: Any, steps: Arrays) -> np.ndarray:
+    """`tensor` may still be on disk. Its rows are read one at a time, since all of them may take most of a gigabyte."""
     if "rows" in steps:
-        return tensor[steps["rows"]].astype(np.float16)
+        return np.concatenate([tensor[row : row + 1].astype(np.float16) for row in steps["rows"].tolist()])
     if "scale" in steps:
-        return np.round(adapted(tensor, steps).T / steps["scale"]).astype(np.int8)
-    return tensor
+        return np.round(adapted(tensor[:], steps).T / steps["scale"]).astype(np.int8)
+    return tensor[:]
 
 
 def adapted(weight: np.ndarray, adapter: Arrays) -> np.ndarray:
