@@ -1,10 +1,13 @@
 import json
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from importlib.resources import files
+from unittest.mock import Mock
 
 import httpx2
 import pytest
@@ -16,11 +19,13 @@ from websockets.sync.client import connect
 from clinscribe import InputError
 from clinscribe.entities.gold import read_labelled
 from clinscribe.flowsheet.gold import read_charts
+from clinscribe.flowsheet.sheet import Flowsheet
 from clinscribe.orders.gold import read_visits
 from clinscribe.orders.result import Order, OrderSheet
 from clinscribe.record.gold import read_records
 from clinscribe.service.database import Database
 from clinscribe.service.editing import Changes, edited
+from clinscribe.service.engines import Engines
 from clinscribe.service.review import Review
 from clinscribe.transcript import Engine
 
@@ -354,3 +359,62 @@ def test_a_values_time_is_judged_by_the_time_of_speaking_that_is_saved_with_it(s
 def test_an_upload_cannot_take_the_name_that_a_restart_gives_back_to_the_bundled_flowsheet(service):
     answer = service.client.put("/flowsheets/general", files={"file": ("rows.csv", b"id,name,type\n1,Pulse,number")})
     assert answer.status_code == 409 and "another name" in answer.text
+
+
+def test_changing_only_the_time_of_speaking_judges_each_values_day_again(service):
+    draft = Draft(service.client, "Pulse 82.", at="2027-01-31T15:00-05:00")
+    added = {"fields": {"id": "temperature", "value": 37, "time": "14:00"}}
+    draft.edit(added, added | {"decision": "rejected"})
+
+    def spoken_at(time, *items):
+        now = draft.take(draft.patch(*items, at=f"2027-01-31T{time}-05:00")).now
+        return [(item["decision"], *item["finding"]["flags"]) for item in now["items"]]
+
+    assert spoken_at("08:00") == [("accepted",), ("pending", "day_before"), ("rejected", "day_before")]
+    assert spoken_at("15:00") == [("accepted",), ("pending",), ("rejected",)]
+    assert spoken_at("08:00", {"key": 1, "decision": "accepted"})[1] == ("accepted", "day_before")
+    assert spoken_at("09:00")[1] == ("accepted", "day_before")
+
+
+def test_a_failure_to_learn_is_logged_without_its_message(caplog):
+    store = Mock(**{"signed.side_effect": ValueError("Zebulon")})
+    flowsheets = Mock(**{"choose.return_value": ("east", 1), "of.return_value": Flowsheet.bundled()})
+    with closing(Engines(store, flowsheets, {}, None)) as engines:
+        engines.ward("east").learning.exception()
+    assert "ValueError" in caplog.text and "in _teach" in caplog.text and "Zebulon" not in caplog.text
+
+
+def test_the_trail_counts_only_the_examples_that_shaped_a_draft(tmp_path, scripted):
+    def source(service):
+        return Draft(service.client, "Pulse 70.").get("audit").json()["events"][0]["details"]["source"]
+
+    with running(tmp_path / "data") as service:
+        Draft(service.client, "Pulse 82.").sign()
+        Draft(service.client, "Pulse 96.").edit({"key": 0, "decision": "rejected"}).sign()
+        local = source(service)
+    url = scripted({"observations": []}).server.url
+    with running(tmp_path / "data", "--llm-url", url, "--llm-model", "scripted") as service:
+        assert (local, source(service)) == ({"flowsheet": "general", "examples": 1}, {"flowsheet": "general"})
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_the_entity_editor_saves_the_assertion_that_it_was_given():
+    script = """
+        import { EDITORS } from "./editors.js";
+        const createElement = () => ({
+          classList: { add() {} },
+          setAttribute(name, value) { this[name] = value; },
+          replaceChildren(...children) { this.children = children; },
+        });
+        globalThis.document = { createElement };
+        const saved = (found) => {
+          const { body, read } = EDITORS.entities(found, { draft: { items: [] }, quote: "gout" });
+          const options = body.at(-1).children[1].children;
+          const { value } = options.find((option) => "selected" in option) ?? options[0];
+          return read(new Map([["words", "gout"], ["assertion", value]])).fields.assertion;
+        };
+        const entity = { type: "problem", text: "gout" };
+        console.log(JSON.stringify([{ ...entity, assertion: null }, { ...entity, assertion: "past" }, {}].map(saved)));
+    """
+    printed = subprocess.check_output(["node", "-e", script], cwd=files("clinscribe.service") / "page")
+    assert json.loads(printed) == [None, "past", "present"]

@@ -70,6 +70,7 @@ def edited(review: Review, changes: Changes, flowsheet: Flowsheet | None) -> Rev
         base = replace(base, encounter=changes.encounter and reference("Encounter", changes.encounter))
     if changes.at is not None:
         base = replace(base, at=zoned(parse_time(changes.at)))
+    is_retimed = str(base.at) != str(review.base.at)  # the same moment in another zone may be another day
     review = replace(review, base=base)
     for position, change in enumerate(changes.items):
         with naming(f"items[{position}]" if changes.items[1:] else "That cannot be saved"):
@@ -81,6 +82,9 @@ def edited(review: Review, changes: Changes, flowsheet: Flowsheet | None) -> Rev
                 items[change.key] = _changed(review, items[change.key], change, flowsheet)
             else:
                 raise InputError("The draft has no item with this key, or can hold no more.")
+    if is_retimed:
+        decided = {change.key for change in changes.items if change.decision}
+        items = [_retimed(review, item, key in decided) for key, item in enumerate(items)]
     if review.task == "entities":
         spans = sorted((e.turn, e.start, e.end) for i in items if i.decision != "rejected" for e in i.finding.evidence)
         if any(first[0] == second[0] and second[1] < first[2] for first, second in pairwise(spans)):
@@ -99,9 +103,7 @@ def _changed(review: Review, item: Item | None, change: ItemChange, flowsheet: F
     fields = FIELDS[review.task].checked({**kept, **given})
     finding = _written(fields, review, before, _evidence(review, before, change), flowsheet)
     if isinstance(finding, Observation) and finding.time != (isinstance(before, Observation) and before.time or None):
-        filing = Filing(review.base)
-        if filing.time_of(finding).date() < filing.at.date():
-            finding = replace(finding, flags=(*finding.flags, "day_before"))
+        finding = _day_checked(review, finding)
     # A value that is flagged after the clinician's own edit asks for a second look, as any other does.
     decision = change.decision or ("pending" if finding.flags else "accepted")
     if not item:
@@ -109,6 +111,22 @@ def _changed(review: Review, item: Item | None, change: ItemChange, flowsheet: F
     if before and editable(finding, type(fields)) == kept and finding.evidence == before.evidence:
         return replace(item, decision=change.decision or "accepted")
     return Item(finding, decision, "added" if item.origin == "added" else "edited", item.set_aside)
+
+
+def _retimed(review: Review, item: Item, is_decided: bool) -> Item:
+    """An accepted value that now falls on the day before asks for a second look."""
+    if not isinstance(item.finding, Observation):
+        return item
+    finding = _day_checked(review, item.finding)
+    is_reopened = item.decision == "accepted" and not is_decided and set(finding.flags) > set(item.finding.flags)
+    return replace(item, finding=finding, decision="pending" if is_reopened else item.decision)
+
+
+def _day_checked(review: Review, observation: Observation) -> Observation:
+    filing = Filing(review.base)
+    others = tuple(flag for flag in observation.flags if flag != "day_before")
+    is_day_before = filing.time_of(observation).date() < filing.at.date()
+    return replace(observation, flags=(*others, "day_before") if is_day_before else others)
 
 
 def _evidence(review: Review, before: Finding | None, change: ItemChange) -> tuple[Evidence, ...]:

@@ -16,6 +16,7 @@ from clinscribe.record.template import Template
 from clinscribe.runtime.extractor import Extractor
 from clinscribe.service.corpus import example
 from clinscribe.service.flowsheets import Flowsheets
+from clinscribe.service.guard import log_failure
 from clinscribe.service.review import Task
 from clinscribe.service.store import Store
 
@@ -32,7 +33,7 @@ class Ward:
     name: str
     flowsheet_id: int
     local: FlowsheetExtractor
-    examples: dict[str, LabelledChart | None] = field(default_factory=dict)
+    examples: dict[str, LabelledChart] = field(default_factory=dict)
     learning: Future[None] | None = None
 
 
@@ -84,11 +85,15 @@ class Engines:
         self._learner.shutdown(cancel_futures=True)
 
     def _teach(self, ward: Ward) -> None:
-        examples = {
-            id: ward.examples.get(id) or example(self._store.get(id).review, ward.local.flowsheet)
-            for id in self._store.signed("flowsheet", ward.name, MOST_EXAMPLES)
-        }
-        ward.local, ward.examples = ward.local.taught([*filter(None, examples.values())]), examples
+        try:
+            examples = {
+                id: chart
+                for id in self._store.signed("flowsheet", ward.name, MOST_EXAMPLES)
+                if (chart := ward.examples.get(id) or example(self._store.get(id).review, ward.local.flowsheet))
+            }
+            ward.local, ward.examples = ward.local.taught([*examples.values()]), examples
+        except Exception as error:  # no request waits for the result, so nothing else would report it
+            log_failure(error)
 
     def _once[T](self, key: object, make: Callable[[], T]) -> T:
         with self._lock:

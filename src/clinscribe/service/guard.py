@@ -29,6 +29,11 @@ _HEADERS = {
 log = logging.getLogger("clinscribe")
 
 
+def log_failure(error: Exception) -> None:
+    """Its message may quote speech, so only its kind and place are logged."""
+    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+
+
 class Guard:
     def __init__(self, app: ASGIApp, token: str, owner: User, holding: Callable[[str], User | None]) -> None:
         self._app, self._digest, self._owner, self._holding = app, digest(token), owner, holding
@@ -48,8 +53,8 @@ class Guard:
 
         try:
             await self._serve(scope, receive, answer)
-        except Exception as error:  # its message may quote speech, so only its kind and place are logged
-            log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        except Exception as error:
+            log_failure(error)
             if not status and scope["type"] == "http":
                 await JSONResponse({"detail": "The service failed. Its log says where."}, 500)(scope, receive, answer)
         # The route's pattern, since a path or query may name a patient.

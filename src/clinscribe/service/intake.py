@@ -93,6 +93,9 @@ def _extracted(clinic: Clinic, asked: Asked, upload: UploadFile | None, to_keep:
         reference("Patient", asked.patient or "")  # refused before minutes are spent on a recording
     ward = clinic.engines.ward(asked.flowsheet) if asked.task == "flowsheet" else None
     extractor = clinic.engines.extractor(asked.task, ward, asked.template, asked.language)
+    source: dict[str, Any] = {"flowsheet": ward.name} if ward else {}
+    if ward and not clinic.settings.llm:  # counted now, since the ward may learn more while this is extracted
+        source["examples"] = len(ward.examples)
     vocabulary = ward.local.flowsheet.terms() if ward and is_sound else ()
     recogniser = Recogniser(clinic.settings.speech_model, language=asked.language, vocabulary=vocabulary)
     if isinstance(asked.transcript, list):
@@ -101,7 +104,6 @@ def _extracted(clinic: Clinic, asked: Asked, upload: UploadFile | None, to_keep:
         file = upload.file if upload else io.BytesIO((asked.transcript or "").encode(errors="replace"))
         transcript = _only(*islice(read_file(file, name, "transcript", recogniser), 2))
     draft = extractor.extract(_filed(transcript, asked, to_keep))
-    source: dict[str, Any] = {"flowsheet": ward.name, "examples": len(ward.examples)} if ward else {}
     if not (upload and is_sound):
         return Extracted(asked.task, draft, ward, None, source)
     upload.file.seek(0)

@@ -113,10 +113,10 @@ function entities(found, { draft, quote }) {
       field("Words", input("words", known, { required: true })),
       field("Type", input("type", found.type, { required: true, list: "types" })),
       h("datalist", { id: "types" }, types.map((value) => h("option", { value }))),
-      field("Assertion", select("assertion", listed(ASSERTIONS), found.assertion)),
+      field("Assertion", select("assertion", [["", "None"], ...listed(ASSERTIONS)], found.type ? found.assertion : "present")),
     ],
     read: (data) => ({
-      fields: { type: data.get("type"), assertion: data.get("assertion") },
+      fields: { type: data.get("type"), assertion: data.get("assertion") || null },
       ...(data.get("words") !== known && { evidence: [placeOf(data.get("words"))] }),
     }),
   };
