@@ -1,6 +1,7 @@
 """Prints the audio figures in docs/benchmarks.md: the ward's dictations, spoken by Piper and then charted."""
 
 import argparse
+import os
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,6 +36,7 @@ def numbers(gold, charts):
 
 
 def main():
+    os.environ["CLINSCRIBE_REMEMBER"] = "0"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ward", type=Path, default=Path(__file__).parents[2] / "shared/cases/ward")
     parser.add_argument("--voices", nargs="+", choices=VOICES, default=VOICES)

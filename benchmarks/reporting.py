@@ -15,8 +15,9 @@ def read_options(purpose, parts=()):
     parser = argparse.ArgumentParser(description=purpose)
     if parts:
         parser.add_argument("parts", nargs="*", choices=parts, help="default: all")
+    else:
+        parser.add_argument("--model", type=Path)
     parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
-    parser.add_argument("--model", type=Path)
     return parser.parse_args()
 
 

@@ -45,7 +45,7 @@ def refusals(folder, _):
 
 
 def growth(folder, shared):
-    """Each near its limit, and at a tenth of that, with nothing in the cache."""
+    """Each near its limit, and at a tenth of that."""
 
     def compare(title, attempts):
         (small, *_), (large, *rest) = attempts

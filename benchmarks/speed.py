@@ -1,6 +1,7 @@
 """Times every task through every interface, then what a user might pick instead. Run it on an idle Linux machine.
 
-The peers need the bench and train extras, and llama-server.
+The peers need the bench and train extras, and a llama-server on the PATH that was built for this processor.
+The one from `make llama` uses no AVX, and would flatter us.
 """
 
 import json

@@ -39,7 +39,8 @@ def langextract(task, url):
     purpose, speech, kind, words = _LANGEXTRACT[task]
     example = lx.data.ExampleData(speech, [lx.data.Extraction(kind, words)])
     model = OpenAILanguageModel("small", "unused", url, temperature=0, max_workers=1, max_output_tokens=LONGEST_REPLY)
-    return lambda text: bool(lx.extract(text, purpose, [example], model=model, show_progress=False).extractions)
+    settings = {"model": model, "show_progress": False, "max_char_buffer": 20_000}  # one request, and one capped reply
+    return lambda text: bool(lx.extract(text, purpose, [example], **settings).extractions)
 
 
 def medspacy(_):

@@ -3,17 +3,18 @@
 from dataclasses import replace
 from itertools import cycle, islice
 
+from flowsheet_accuracy import OWN_WARDS
 from orders_accuracy import own_visits
 from reporting import CASES
 
 from clinscribe import Flowsheet, Transcript
-from clinscribe.flowsheet.train.corpus import Ward
+from clinscribe.flowsheet.train.corpus import Ward, charts_of
 
 USUAL_WORDS = {"flowsheet": 200, "orders": 1300, "record": 1300, "entities": 1300}
 
 
 def texts(task, words, count, shared):
-    lines = cycle(_dictations() if task == "flowsheet" else _visits(shared))
+    lines = cycle(_dictations(shared) if task == "flowsheet" else _visits(shared))
     return [_next_words(lines, words) for _ in range(count)]
 
 
@@ -24,15 +25,20 @@ def large_flowsheet(size):
     return Flowsheet(replace(row, id=f"{name}.{row.id}.{number}") for number, (name, row) in islice(rows, size))
 
 
-def _dictations():
-    return [("", line) for line in (CASES / "timing.txt").read_text(encoding="utf-8").strip().splitlines()]
+def _dictations(shared):
+    public = shared / "data/synur/dev.jsonl"
+    own = (chart.transcript for name in OWN_WARDS for chart in charts_of(Ward.read(CASES / f"{name}.txt")))
+    return _turns(Transcript.read_many(public) if public.is_file() else own)
 
 
 def _visits(shared):
     """SIMORD's if they are at hand. Ours have more orders for each word, and so take longer."""
     public = shared / "data/simord/dev.jsonl"
-    visits = Transcript.read_many(public) if public.is_file() else (each.transcript for each in own_visits())
-    return [(f"{turn.speaker}: " * bool(turn.speaker), turn.text) for visit in visits for turn in visit.turns]
+    return _turns(Transcript.read_many(public) if public.is_file() else (each.transcript for each in own_visits()))
+
+
+def _turns(transcripts):
+    return [(f"{turn.speaker}: " * bool(turn.speaker), turn.text) for each in transcripts for turn in each.turns]
 
 
 def _next_words(lines, words):

@@ -130,17 +130,23 @@ def test_a_second_task_does_not_transcribe_again_and_the_cache_shows_no_words(tm
     assert b"cough" not in kept.read_bytes() + urlsafe_b64decode(kept.read_bytes())
 
 
-def test_other_sound_or_new_terms_are_heard_afresh_and_nothing_is_kept_if_so_asked(tmp_path, monkeypatch):
-    monkeypatch.setenv("CLINSCRIBE_CACHE", str(tmp_path))
-    sound, words = io.BytesIO(b"one recording"), [Cue("Pulse", None, (0.0, 0.5), 0.9)]
-    Memory(sound, "tiny").keep(["Braden"], words)
-    assert Memory(sound, "tiny").recall([]) == Memory(sound, "tiny").recall(["Braden"]) == words
-    assert not Memory(sound, "tiny").recall(["Waterlow"])
-    assert not Memory(sound, "small").recall([])
-    assert not Memory(io.BytesIO(b"another"), "tiny").recall([])
+@pytest.mark.parametrize("on_disk", [True, False])
+def test_only_the_same_sound_and_settings_are_remembered(tmp_path, monkeypatch, on_disk):
+    def memory(sound=b"one recording", model="tiny"):
+        return Memory(io.BytesIO(sound), model, on_disk)
 
-    [kept] = (tmp_path / "heard").iterdir()
-    os.utime(kept, (0, 0))
+    monkeypatch.setenv("CLINSCRIBE_CACHE", str(tmp_path))
+    words = [Cue("Pulse", None, (0.0, 0.5), 0.9)]
+    memory().keep(["Braden"], words)
+    assert memory().recall([]) == memory().recall(["Braden"]) == words
+    assert not (memory().recall(["Waterlow"]) or memory(model="small").recall([]) or memory(b"another").recall([]))
+    assert any(tmp_path.iterdir()) == on_disk
+
+
+def test_old_words_are_deleted_and_none_are_kept_if_so_asked(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLINSCRIBE_CACHE", str(tmp_path))
+    Memory(io.BytesIO(b"last week"), "tiny", True).keep([], [Cue("Pulse")])
+    os.utime(next((tmp_path / "heard").iterdir()), (0, 0))
     monkeypatch.setenv("CLINSCRIBE_REMEMBER", "0")
-    Memory(sound, "small").keep([], words)
+    Memory(io.BytesIO(b"today"), "tiny", True).keep([], [Cue("Pulse")])
     assert not any((tmp_path / "heard").iterdir())

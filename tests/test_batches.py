@@ -5,8 +5,9 @@ import time
 import tracemalloc
 
 import pytest
+from reporting import CASES
 
-from clinscribe import Failure, OrderExtractor, Transcript
+from clinscribe import Failure, FlowsheetExtractor, OrderExtractor, RecordExtractor, Transcript
 from clinscribe.cli.main import main
 
 VISITS = [
@@ -103,3 +104,13 @@ def test_ray_actors_give_the_same_results(batch, orders, monkeypatch):
     for visit in VISITS[:29]:
         expected = orders.extract(Transcript.parse(visit["transcript"], visit["id"])).to_dict()
         assert found[visit["id"]] == json.loads(json.dumps(expected))
+
+
+@pytest.mark.parametrize("task", [FlowsheetExtractor, OrderExtractor, RecordExtractor])
+def test_a_result_does_not_depend_on_the_number_of_threads(task, monkeypatch):
+    speech = (CASES / "timing.txt").read_text(encoding="utf-8")[:4000] + "\nLet's get a chest x-ray."
+    drafts = []
+    for threads in "14":
+        monkeypatch.setenv("CLINSCRIBE_THREADS", threads)
+        drafts.append(task().extract(speech))
+    assert drafts[0] == drafts[1]

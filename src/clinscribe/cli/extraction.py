@@ -29,7 +29,9 @@ _FORMATS = {".jsonl": "jsonl", ".md": "markdown", ".conll": "conll", ".html": "h
 
 def read_inputs(options: Namespace, vocabulary: Iterable[str], skip: int = 0) -> Iterator[Transcript | Failure]:
     language = getattr(options, "language", None)
-    recogniser = Recogniser(options.speech_model, language=language, vocabulary=vocabulary, progress=True)
+    recogniser = Recogniser(
+        options.speech_model, language=language, vocabulary=vocabulary, progress=True, use_cache=True
+    )
     transcripts = read_transcripts(options.inputs, recogniser, skip)
     return transcripts if skip else _filed(transcripts, options)
 

@@ -31,7 +31,9 @@ def _imported(command: str) -> ModuleType:
     """Modules are never garbage, and searching them for it, then and at exit, takes a tenth of a short run."""
     if (name := f"clinscribe.cli.{command}") not in sys.modules:
         gc.disable()
-        import_module(name)
-        gc.freeze()
-        gc.enable()
+        try:
+            import_module(name)
+            gc.freeze()
+        finally:
+            gc.enable()
     return sys.modules[name]

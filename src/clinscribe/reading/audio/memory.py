@@ -1,6 +1,6 @@
-"""Keeps what was heard in a recording for a day, so that a second task need not wait for Whisper.
+"""Remembers what was heard in a recording for a day, so that a second task need not wait for Whisper.
 
-It is encrypted with a key that is made from the recording, so only someone who has the sound can read its words.
+The words are encrypted with a key that is made from the recording, so only someone who has the sound can read them.
 """
 
 import hashlib
@@ -8,6 +8,7 @@ import json
 import os
 import time
 from base64 import urlsafe_b64encode
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
@@ -20,33 +21,39 @@ from clinscribe.runtime.cache import cache_folder, replacing
 
 _SECONDS_KEPT = 24 * 3600
 
+_latest: deque[tuple[str, bytes]] = deque(maxlen=16)
+
 
 class Memory:
-    def __init__(self, file: IO[bytes], settings: object) -> None:
+    def __init__(self, file: IO[bytes], settings: object, on_disk: bool) -> None:
         """`settings` stand, by their repr, for all else that the words depend on."""
         # Personalised, so that a published checksum of the recording does not give the key away.
         digest = hashlib.blake2b(ascii((__version__, settings)).encode(), person=b"clinscribe")
         file.seek(0)
         while block := file.read(1 << 20):
             digest.update(block)
-        name, key = digest.digest()[:32], digest.digest()[32:]
-        self._path, self._cipher = cache_folder() / "heard" / name.hex(), Fernet(urlsafe_b64encode(key))
+        self._name, self._cipher = digest.hexdigest()[:64], Fernet(urlsafe_b64encode(digest.digest()[32:]))
         self._is_on = os.environ.get("CLINSCRIBE_REMEMBER") != "0"
+        self._path = cache_folder() / "heard" / self._name if on_disk else None
+        for path in self._path.parent.glob("*") if self._path else ():
+            with suppress(OSError):
+                if path.stat().st_mtime < time.time() - _SECONDS_KEPT:
+                    path.unlink()
 
     def recall(self, vocabulary: Sequence[str]) -> list[Cue] | None:
         """Any earlier hearing will do, unless terms are now given that it was not listening for."""
-        with suppress(OSError, InvalidToken):
-            terms, words = json.loads(self._cipher.decrypt(self._path.read_bytes(), _SECONDS_KEPT))
+        with suppress(OSError, KeyError, InvalidToken):
+            sealed = self._path.read_bytes() if self._path else dict(_latest.copy())[self._name]
+            terms, words = json.loads(self._cipher.decrypt(sealed, _SECONDS_KEPT))
             if self._is_on and list(vocabulary) in ([], terms):
                 return [Cue(text, speaker, seconds and tuple(seconds), sure) for text, speaker, seconds, sure in words]
         return None
 
     def keep(self, vocabulary: Sequence[str], words: Sequence[Cue]) -> None:
         """A cache that is unusable only costs time."""
-        for path in self._path.parent.glob("*"):
-            with suppress(OSError):
-                if path.stat().st_mtime < time.time() - _SECONDS_KEPT:
-                    path.unlink()
-        if self._is_on:
+        sealed = self._cipher.encrypt(json.dumps([vocabulary, words]).encode())
+        if self._is_on and self._path:
             with suppress(OSError), replacing(self._path) as file:
-                file.write(self._cipher.encrypt(json.dumps([vocabulary, words]).encode()))
+                file.write(sealed)
+        elif self._is_on:
+            _latest.append((self._name, sealed))

@@ -40,6 +40,7 @@ class Recogniser:
     """Transcribes recordings with Whisper, which it loads when it first hears speech. Threads may share one.
 
     `vocabulary` holds terms to listen for, as a flowsheet's `terms` does. `progress` shows a bar on a terminal.
+    A recording is not heard twice in one process, or with `use_cache` in several.
     """
 
     def __init__(
@@ -49,9 +50,10 @@ class Recogniser:
         language: str | None = None,
         vocabulary: Iterable[str] = (),
         progress: bool = False,
+        use_cache: bool = False,
     ) -> None:
         self.model, self.language = model or DEFAULT_MODEL, language and language.lower()
-        self.vocabulary, self._progress = tuple(vocabulary), progress
+        self.vocabulary, self._progress, self._use_cache = tuple(vocabulary), progress, use_cache
         if self.language not in (None, *LANGUAGES):
             raise InputError("The language is not en or vi. Leave it out, and it is detected.")
 
@@ -61,7 +63,7 @@ class Recogniser:
         from clinscribe.reading.audio.memory import Memory
         from clinscribe.reading.audio.whisper import identity_of
 
-        memory = Memory(file, (identity_of(self.model), self.language))
+        memory = Memory(file, (identity_of(self.model), self.language), self._use_cache)
         if not (words := memory.recall(self.vocabulary)):
             words = self._words(file, name)
             memory.keep(self.vocabulary, words)
