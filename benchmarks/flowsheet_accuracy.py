@@ -1,7 +1,7 @@
 """Prints the flowsheet accuracy in docs/benchmarks.md. Those that need the shared data are skipped without it."""
 
 from flowsheet_traps import run_traps
-from reporting import CASES, read_options, show_traps
+from reporting import CASES, has_shared, may_score_dev, read_options, show_traps
 
 from clinscribe import Flowsheet, FlowsheetExtractor
 from clinscribe.flowsheet.gold import Entry, read_charts
@@ -46,12 +46,13 @@ def main():
 
     print("| Set | F1 (95% interval) | Precision | Recall | Precision above 0.9 | Values above 0.9 |")
     print("|---|---|--:|--:|--:|--:|")
-    if shared.is_dir():
+    if may_score_dev(options, "synur"):
         synur = Flowsheet.read(shared / "data/synur/schema.json")
         dev = read_charts(shared / "data/synur/dev.jsonl", synur)
         adapted = extractor(synur, shared / "data/synur/train.jsonl")
         measure("SYNUR dev, train as examples", [(adapted, dev)], loose_text=False)
         measure("SYNUR dev, no examples", [(extractor(synur), dev)], loose_text=False)
+    if has_shared(options, "cases"):
         ward = Flowsheet.read(shared / "cases/ward/flowsheet.json")
         measure("Medical-surgical ward", [(extractor(ward), read_charts(shared / "cases/ward/dictations.jsonl", ward))])
     own = [Ward.read(CASES / f"{name}.txt") for name in OWN_WARDS]
@@ -65,10 +66,9 @@ def main():
     measure("Those two, each half with the other as examples", halves)
 
     print("\n| Traps | Count | With a forbidden value | Complete |\n|---|--:|--:|--:|")
-    if shared.is_dir():
+    if has_shared(options, "cases"):
+        synur = Flowsheet.read(shared / "data/synur/schema.json")
         measure_traps("Shared, on SYNUR's rows", extractor(synur), shared / "cases/flowsheet_traps.jsonl")
-    else:
-        print(f"| Skipped, with SYNUR and the medical-surgical ward: there is no {shared} |")
     for name in ("studied", "unseen"):
         measure_traps(f"Ours, {name}, on the bundled flowsheet", extractor(), CASES / f"flowsheet_traps_{name}.jsonl")
 

@@ -65,14 +65,10 @@ def main():
     shared = read_options(__doc__).shared
     show("Ward", "Signed", "Later", "F1 before", "F1 after")
     with TemporaryDirectory() as folder, running(Path(folder, "data")) as service:
-        for name, rows, dictations in (
-            ("SYNUR dev", "data/synur/schema.json", "data/synur/dev.jsonl"),
-            ("Medical-surgical", "cases/ward/flowsheet.json", "cases/ward/dictations.jsonl"),
-        ):
-            flowsheet = Flowsheet.read(shared / rows)
-            charts = read_charts(shared / dictations, flowsheet)
-            measure(service.client, name, flowsheet, charts)
-            measure(service.client, f"{name} with twins", *with_twins(flowsheet, charts))
+        flowsheet = Flowsheet.read(shared / "cases/ward/flowsheet.json")
+        charts = read_charts(shared / "cases/ward/dictations.jsonl", flowsheet)
+        measure(service.client, "Medical-surgical", flowsheet, charts)
+        measure(service.client, "Medical-surgical with twins", *with_twins(flowsheet, charts))
         for ward in (Ward.read(CASES / f"{name}.txt") for name in OWN_WARDS):
             measure(service.client, ward.name, ward.flowsheet(), charts_of(ward))
 

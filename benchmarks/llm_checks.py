@@ -1,4 +1,7 @@
-"""Prints what the LLM engine's retrieval and checks keep of right answers, and let through of wrong ones."""
+"""Prints what the LLM engine's retrieval and checks keep of right answers, and let through of wrong ones.
+
+--model names a folder that holds flowsheet/ and orders/, both trained without the development sets.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,7 +9,7 @@ from random import Random
 from statistics import fmean
 
 from oracles import ChartOracle, OrderOracle, shown_rows
-from reporting import read_options, show
+from reporting import may_score_dev, read_options, show
 from scripted import serving
 from speed_inputs import large_flowsheet
 
@@ -19,18 +22,18 @@ from clinscribe.orders.score import score as score_orders
 from clinscribe.runtime.chat.prompts import Prompts, tokens_in
 
 
-def charted(flowsheet, charts):
+def charted(flowsheet, charts, model=None):
     """Each chart's draft, and the requests that were made for it."""
     oracle = ChartOracle(flowsheet)
     with serving(oracle) as server:
-        extractor = FlowsheetExtractor(flowsheet, llm=LLM(server.url, "oracle", context=32_768))
+        extractor = FlowsheetExtractor(flowsheet, model=model, llm=LLM(server.url, "oracle", context=32_768))
         for oracle.chart in charts:
             server.requests.clear()
             yield extractor.extract(oracle.chart.transcript), list(server.requests)
 
 
-def right_answers(name, flowsheet, charts):
-    drafts, requests = zip(*charted(flowsheet, charts), strict=True)
+def right_answers(name, flowsheet, charts, model):
+    drafts, requests = zip(*charted(flowsheet, charts, model), strict=True)
     shown = [[shown_rows(request) for request in own] for own in requests]
     kept = [
         any(row in rows for rows in segments)
@@ -62,10 +65,10 @@ def spoiled(chart, flowsheet, rng):
     return replace(chart, entries=tuple(entries))
 
 
-def wrong_answers(name, flowsheet, charts):
+def wrong_answers(name, flowsheet, charts, model):
     rng, outcomes = Random(0), {"number": Counter(), "option": Counter()}
     lies = [spoiled(chart, flowsheet, rng) for chart in charts]
-    for lie, (draft, _) in zip(lies, charted(flowsheet, lies), strict=True):
+    for lie, (draft, _) in zip(lies, charted(flowsheet, lies, model), strict=True):
         flagged = {each.id for each in draft.observations if "unconfirmed" in each.flags}
         passed = LabelledChart.of(draft).entries
         for entry in lie.entries:
@@ -76,16 +79,19 @@ def wrong_answers(name, flowsheet, charts):
         show(f"{name}, wrong {kind}", counts.total(), *shares)
 
 
-def ordered(visits, context=None):
+def ordered(visits, context, model):
     oracle = OrderOracle()
     with serving(oracle) as server:
-        extractor = OrderExtractor(llm=LLM(server.url, "oracle", context=context))
+        extractor = OrderExtractor(model=model, llm=LLM(server.url, "oracle", context=context))
         for oracle.visit in visits:
             yield extractor.extract(oracle.visit.transcript)
 
 
 def main():
-    shared = read_options(__doc__).shared
+    options = read_options(__doc__)
+    if not may_score_dev(options, "synur"):
+        return
+    shared, models = options.shared, options.model
     synur, ward = (Flowsheet.read(shared / path) for path in ("data/synur/schema.json", "cases/ward/flowsheet.json"))
     sets = [
         ("SYNUR dev", synur, read_charts(shared / "data/synur/dev.jsonl", synur)),
@@ -94,14 +100,14 @@ def main():
     show("Dictations", "Rows", "Gold rows kept", "Most shown", "F1", "Longest prompt", "All prompts", "Whole flowsheet")
     padded = Flowsheet([*synur, *large_flowsheet(3000 - len(synur))])
     for each in (*sets, ("SYNUR dev, among other wards' rows", padded, sets[0][2])):
-        right_answers(*each)
+        right_answers(*each, models / "flowsheet")
     show("Proposal", "Count", "Not charted", "Charted, flagged", "Charted")
     for each in sets:
-        wrong_answers(*each)
+        wrong_answers(*each, models / "flowsheet")
     show("SIMORD dev", "Match")
     visits = read_visits(shared / "data/simord/dev.jsonl", with_transcripts=True)
     for name, context in (("Whole visits", 32_768), ("Split for a context of 4,096", 4096)):
-        lines = (sheet.to_dict() for sheet in ordered(visits, context))
+        lines = (sheet.to_dict() for sheet in ordered(visits, context, models / "orders"))
         guesses = [LabelledVisit(line["id"], orders_of(line)) for line in lines]
         show(name, f"{100 * score_orders(visits, guesses).f1['match']:.1f}")
 

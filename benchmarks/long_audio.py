@@ -12,7 +12,7 @@ with TemporaryDirectory() as folder:
     speech = (CASES / "timing.txt").read_text()[:3000]
     speak(speech, once)
     show("Model", "Minutes", "Time", "Peak memory")
-    for model, repeats in (("tiny", 1), ("tiny", 10), ("small", 1)):
+    for model, repeats in (("small", 1), ("small", 3)):
         with wave.open(str(once)) as source, wave.open(str(repeated), "wb") as target:
             target.setparams(source.getparams())
             sound, minutes = source.readframes(-1), repeats * source.getnframes() / source.getframerate() / 60

@@ -1,7 +1,7 @@
 """Prints the order accuracy in docs/benchmarks.md. Figures that need the shared data are skipped without it."""
 
 from orders_traps import run_traps
-from reporting import CASES, read_options, show, show_traps
+from reporting import CASES, has_shared, may_score_dev, read_options, show, show_traps
 
 from clinscribe import OrderExtractor
 from clinscribe.orders.gold import read_visits
@@ -30,7 +30,7 @@ def main():
 
     show("Set", *map(str.capitalize, MEASURES), "Average (95% interval)")
     print("|---|--:|--:|--:|--:|--:|---|")
-    if options.shared.is_dir():
+    if may_score_dev(options, "simord"):
         dev = read_visits(options.shared / "data/simord/dev.jsonl", with_transcripts=True)
         sheets = extracted(dev)
         measure("SIMORD dev", dev, sheets)
@@ -40,10 +40,8 @@ def main():
     measure("Ours, from five specialties left out of training", own, extracted(own))
 
     print("\n| Traps | Count | With a forbidden order | Complete |\n|---|--:|--:|--:|")
-    if options.shared.is_dir():
+    if has_shared(options, "cases"):
         show_traps("Shared", run_traps(extractor, options.shared / "cases/order_traps.jsonl"))
-    else:
-        show(f"Skipped, with SIMORD: there is no {options.shared}")
     for name in ("studied", "further", "unseen"):
         show_traps(f"Ours, {name}", run_traps(extractor, CASES / f"orders_traps_{name}.jsonl"))
 

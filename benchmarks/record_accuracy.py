@@ -5,7 +5,7 @@ import re
 from statistics import fmean
 
 from record_traps import run_traps
-from reporting import CASES, read_options, show, show_traps
+from reporting import CASES, may_score_dev, read_options, show, show_traps
 
 from clinscribe import RecordExtractor
 from clinscribe.export.markdown import heading
@@ -78,7 +78,7 @@ def identity(gold, notes):
 def main():
     options = read_options(__doc__)
     extractor = RecordExtractor(model=options.model)
-    if options.shared.is_dir():
+    if may_score_dev(options, "aci"):
         path = options.shared / "data/aci/dev.jsonl"
         gold = read_records(path, with_transcripts=True)
         written = {visit["id"]: visit["note"] for visit in map(json.loads, path.read_text("utf-8").splitlines())}
@@ -89,8 +89,6 @@ def main():
         measure("Its studied half", gold[::2], notes[::2], written)
         measure("Its other half", gold[1::2], notes[1::2], written)
         identity(gold, notes)
-    else:
-        print(f"ACI is skipped: there is no {options.shared}")
 
     print("\n| Traps | Count | With a forbidden statement | Complete |\n|---|--:|--:|--:|")
     for name in ("studied", "further", "unseen"):

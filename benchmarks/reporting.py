@@ -21,6 +21,19 @@ def read_options(purpose, parts=()):
     return parser.parse_args()
 
 
+def has_shared(options, folder):
+    if not (is_there := (options.shared / folder).is_dir()):
+        print(f"Skipped: there is no {options.shared / folder}", file=sys.stderr)
+    return is_there
+
+
+def may_score_dev(options, corpus):
+    """The bundled models have trained on the development sets, so their scores there would mean nothing."""
+    if not options.model:
+        print(f"Skipped: {corpus} dev needs --model, for a model that was trained without it", file=sys.stderr)
+    return bool(options.model) and has_shared(options, f"data/{corpus}")
+
+
 def show(*cells):
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 

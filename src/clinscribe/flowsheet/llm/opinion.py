@@ -9,7 +9,7 @@ from typing import NamedTuple
 from clinscribe.flowsheet.local.cards import phrase, stems_of
 from clinscribe.flowsheet.local.charting import THRESHOLD
 from clinscribe.flowsheet.local.engine import Candidate, Reading
-from clinscribe.flowsheet.local.guards import is_misplaced
+from clinscribe.flowsheet.local.guards import is_ruled_out
 from clinscribe.flowsheet.local.pairs import Feature, Heard
 from clinscribe.flowsheet.local.statements import NOT_CLINICAL, STANDINGS, Statement
 from clinscribe.flowsheet.local.targets import amounts_for
@@ -70,7 +70,7 @@ class Opinion:
     def _fault(self, candidate: Candidate, claim: Claim) -> str | None:
         reading, amount = self._reading, candidate.amount
         statement = reading.statements[candidate.statement]
-        if is_misplaced(reading, candidate) or (candidate.confidence < THRESHOLD and _is_denied(statement, claim)):
+        if is_ruled_out(reading, candidate) or (candidate.confidence < THRESHOLD and _is_denied(statement, claim)):
             return "unsupported"
         if candidate.confidence >= _PLAUSIBLE:
             return None

@@ -5,21 +5,32 @@ from itertools import chain
 from clinscribe.flowsheet.local.cards import phrase, stems_of
 from clinscribe.flowsheet.local.engine import Candidate, Reading
 from clinscribe.flowsheet.local.pairs import Feature
+from clinscribe.flowsheet.row import ValueType
 from clinscribe.language.vocabulary import cues, table
 
 # Low enough not to be charted, and high enough to be listed as uncertain.
 DOUBTED = 0.3
+_DESPITE_A_NEGATION = 0.75
 
 
 def guard(reading: Reading) -> None:
     reading.withdrawn.update(index for index in range(len(reading.statements)) if _is_retracted(reading, index))
     for candidate in reading.candidates:
-        if is_misplaced(reading, candidate) or candidate.statement in reading.withdrawn:
+        if is_ruled_out(reading, candidate) or candidate.statement in reading.withdrawn:
             candidate.confidence = min(candidate.confidence, DOUBTED)
 
 
-def is_misplaced(reading: Reading, candidate: Candidate) -> bool:
-    return _is_on_the_other_side(reading, candidate) or _is_on_the_sound_side(reading, candidate)
+def is_ruled_out(reading: Reading, candidate: Candidate) -> bool:
+    return (
+        _is_on_the_other_side(reading, candidate) or _is_on_the_sound_side(reading, candidate) or _is_negated(candidate)
+    )
+
+
+def _is_negated(candidate: Candidate) -> bool:
+    """All of a list's option was said after a negation, as in "not oriented to time", and the model is in doubt."""
+    own = candidate.position_features
+    is_listed = candidate.row.value_type == ValueType.MULTI_SELECT and candidate.confidence < _DESPITE_A_NEGATION
+    return is_listed and bool(own[Feature.ALL_SAID] and own[Feature.AFTER_NEGATION] and not own[Feature.NEGATIVE])
 
 
 def _is_retracted(reading: Reading, index: int) -> bool:

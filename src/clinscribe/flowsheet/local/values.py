@@ -49,6 +49,8 @@ def names_of(measure: str) -> list[str]:
 def number_for(row: Row, amount: Amount, statement: Statement) -> Number | None:
     """The amount in the row's unit, or None if it measures something else."""
     words, wanted = statement.dictation, row.measured_in
+    if _is_an_age(amount, statement) and "age" not in phrase(row.name).stems:
+        return None
     value, spoken = _as_meant(row, amount, statement)
     if spoken and wanted and wanted.per and not spoken.per and _is_spread_over_time(amount, statement):
         return None
@@ -141,6 +143,11 @@ def units_that_fit(measure: str | None, value: float) -> set[Unit | None]:
     return {parse_unit(unit) for unit, (low, high) in ranges.items() if low <= value <= high}
 
 
+def _is_an_age(amount: Amount, statement: Statement) -> bool:
+    following = [word.text for word in statement.dictation[amount.end : amount.end + 4] if word.text != "-"]
+    return following[:2] in (["year", "old"], ["years", "old"])
+
+
 def _is_spread_over_time(amount: Amount, statement: Statement) -> bool:
     """In "a liter over eight hours", the litre is not a rate."""
     return any(
@@ -205,4 +212,4 @@ def text_for(row: Row, statement: Statement, start: int, end: int, turns: Mappin
         else:
             text += word.text if word.spelled else turns[word.turn][word.start : word.end]
         index += 1
-    return re.sub(r"^(?:[ ,;:]|\.(?!\d))+", "", text).rstrip(" ,.;:")
+    return re.sub(r"^(?:[ ,;:]|\.(?!\d)|[Tt]he )+", "", text).rstrip(" ,.;:")

@@ -40,7 +40,7 @@ def leftovers(
 
 
 def why_not_ordered(mention: Mention) -> str:
-    if mention.ordered >= _UNSURE_FROM:
+    if mention.ordered >= _UNSURE_FROM and mention.chance(*WITHDRAWALS) <= 0.5:
         return "unsure" if mention.kind in ORDER_TYPES else mention.kind
     status = mention.likeliest(*STATUSES[len(ACTIONS) :])
     return _WHY.get(status, status)
