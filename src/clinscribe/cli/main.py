@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _imported(command: str) -> ModuleType:
-    """Modules are never garbage, and searching them for it, then and at exit, takes a tenth of a short run."""
+    """Modules are never garbage, and searching them for it, then and at exit, only slows a short run."""
     if (name := f"clinscribe.cli.{command}") not in sys.modules:
         gc.disable()
         try:

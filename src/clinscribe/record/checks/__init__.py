@@ -1,1 +1,1 @@
-"""Whether the speech bears a statement out. Both engines use these."""
+"""Whether the speech bears a statement out. All but `splicing` serve both engines."""
