@@ -43,12 +43,14 @@ def test_each_task_gets_valid_json_and_quotes_only_what_was_said(url, task):
     assert not draft.error or "cut short" in draft.error  # this model may ramble when it is asked again
 
 
-def test_the_pipeline_takes_a_scenario_to_its_labels(url, tmp_path):
-    failures = synthesize(LLM(url, "smollm", max_tokens=150), tmp_path, flowsheet=PULSE, count=1)
-    assert json.loads((tmp_path / "scenarios.jsonl").read_text())["observations"][0]["id"] == "pulse"
-    # Replies are sampled, so a stage may fail, but then it must say so.
-    labels = tmp_path / "labels.jsonl"
-    assert bool(failures) != bool(labels.exists() and labels.read_text())
+def test_the_pipeline_reaches_its_labels_or_names_the_stage_that_failed(url, tmp_path):
+    """Replies are sampled, so any stage may fail. A request that the server rejects would raise."""
+    llm, stages = LLM(url, "smollm", max_tokens=150), ["scenarios", "dictations", "labels"]
+    failures = synthesize(llm, tmp_path, flowsheet=PULSE, count=1)
+    made = {file.stem for file in tmp_path.glob("*.jsonl") if file.read_text()}
+    unmade = [stage for stage in stages if stage not in made]
+    assert [failure.error.partition(",")[0] for failure in failures] == unmade[:1]
+    assert unmade == stages[len(made) :] and llm.usage.replies >= max(len(made), 1)
 
 
 def test_a_prompt_over_the_real_context_is_known_to_be_too_long(url):
