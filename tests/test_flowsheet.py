@@ -63,6 +63,59 @@ def test_what_is_not_charted_is_listed_with_its_reason(ward, said, why):
     assert {item.why for item in chart.set_aside} == {why}
 
 
+def pressures(chart):
+    """In the order spoken, systolic before diastolic."""
+    return [each.value for each in chart.observations if each.id.endswith("stolic_blood_pressure")]
+
+
+@pytest.mark.parametrize(
+    "said, numbers",
+    [
+        ("BP 150 over 90. Recheck 132 over 84.", [150, 90, 132, 84]),
+        ("Blood pressure 120/80 lying and 100/60 standing.", [120, 80, 100, 60]),
+        ("Pressure 142/88 in the left arm, 138/84 in the right.", [142, 88, 138, 84]),
+        ("Blood pressure one seventy over ninety five then one fifty five over ninety.", [170, 95, 155, 90]),
+    ],
+)
+def test_repeated_blood_pressures_are_charted_whole_and_flagged(ward, said, numbers):
+    chart = ward.extract(said)
+    assert pressures(chart) == numbers
+    assert all("conflicting" in each.flags for each in chart.observations if each.value in numbers)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "BP 118/76, gave his 70/30 insulin.",
+        "BP 118/76, down from 150/90.",
+        "BP 118/76, goal is under 140/90.",
+        "BP 150 over 76, sorry, 118 over 76.",
+    ],
+)
+def test_other_pairs_of_numbers_are_not_a_second_blood_pressure(ward, said):
+    assert pressures(ward.extract(said)) == [118, 76]
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    [
+        "La presión arterial es 120 sobre 80, el pulso es 90 y no tiene fiebre",
+        "Der Blutdruck ist 130 zu 85, sie hat keine Schmerzen und Temperatur 37,2",
+        "Bệnh nhân tỉnh, mạch 80, huyết áp 120/80, không đau ngực",
+    ],
+)
+def test_another_language_is_set_aside_and_the_english_around_it_is_charted(ward, foreign):
+    assert not ward.extract(foreign).observations
+    chart = ward.extract(f"Resps 18. {foreign}. Sats 95 percent.")
+    assert charted(chart) == {"respiratory_rate": 18, "oxygen_saturation": 95}
+    assert [(item.why, item.evidence[0].quote) for item in chart.set_aside] == [("other_language", foreign)]
+
+
+def test_shorthand_is_not_taken_for_another_language(ward):
+    chart = ward.extract("A&Ox3 PERRLA MAE afebrile normotensive abd soft NT ND BSx4 CTAB HR 72 RR 16 SpO2 98 RA")
+    assert charted(chart)["heart_rate"] == 72 and "other_language" not in {item.why for item in chart.set_aside}
+
+
 def test_a_conversion_and_an_impossible_value_are_charted_and_flagged(ward):
     temperature, pulse = ward.extract("Temperature one oh one point three. Pulse 820.").observations
     assert (temperature.value, temperature.unit, temperature.flags) == (38.5, "°C", ("converted",))

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from clinscribe.flowsheet.gold import LabelledChart, read_charts
 from clinscribe.flowsheet.local.charting import guesses, observations, settle, with_conditions_checked
 from clinscribe.flowsheet.local.engine import LocalEngine, Reading
+from clinscribe.flowsheet.local.foreign import take_out_foreign
 from clinscribe.flowsheet.local.guards import guard
 from clinscribe.flowsheet.local.habits import Habits, Studied
 from clinscribe.flowsheet.local.judge import judge
 from clinscribe.flowsheet.local.leftovers import set_aside, with_refused
+from clinscribe.flowsheet.local.pressures import Pressures
 from clinscribe.flowsheet.local.unit_choice import UnitChooser
 from clinscribe.flowsheet.result import Chart, Observation
 from clinscribe.flowsheet.sheet import Flowsheet
@@ -48,6 +50,7 @@ class FlowsheetExtractor(Extractor[Chart]):
         self.flowsheet, self.llm = flowsheet or Flowsheet.bundled(), llm
         charts = read_charts(examples, self.flowsheet) if isinstance(examples, str | Path) else list(examples or ())
         self._local = LocalEngine(self.flowsheet, Model("flowsheet", model))
+        self._pressures = Pressures(self.flowsheet)
         self._learn(charts, None)
         self.engine = (llm or self._local.model).engine
         if llm:
@@ -78,15 +81,17 @@ class FlowsheetExtractor(Extractor[Chart]):
         reading = self._local.listen(Speech.of(transcript))
         if self.llm:
             refused = self._llm_engine.read(transcript, reading)
+            guard(reading)
         else:
+            refused = take_out_foreign(reading, self._local)
             self._weigh(reading)
-        guard(reading)
+            guard(reading)
+            self._pressures.complete(reading)
         findings = settle(reading, transcript.at)
-        charted, aside = observations(reading, findings, self._units), set_aside(reading, findings)
-        charted = with_conditions_checked(charted, self.flowsheet)
+        charted = with_conditions_checked(observations(reading, findings, self._units), self.flowsheet)
         if self.llm:
-            charted, aside = tuple(replace(each, confidence=None) for each in charted), with_refused(aside, refused)
-        return Chart(transcript.id, self.engine, charted, set_aside=aside)
+            charted = tuple(replace(each, confidence=None) for each in charted)
+        return Chart(transcript.id, self.engine, charted, set_aside=with_refused(set_aside(reading, findings), refused))
 
     def _weigh(self, reading: Reading) -> None:
         self._local.weigh(reading, self._habits.suggest if self._habits else None)

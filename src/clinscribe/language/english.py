@@ -1,12 +1,13 @@
 """Finds speech that is not in English, which a model would pass over as if it held nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from clinscribe.errors import InputError
 from clinscribe.language.talk import Extent, Talk
 from clinscribe.language.vocabulary import cues
+from clinscribe.language.word import Word
 
 _FEWEST_LETTERS = 20
 _PLAINLY_ENGLISH = 0.8
@@ -16,17 +17,21 @@ _HARDLY = 0.001
 
 def foreign_passages(talk: Talk, named: Iterable[Extent], is_common: Callable[[str], bool]) -> list[range]:
     """The sentences in another language, as with an interpreter. If they are most of the talk, that is an error."""
-    names = {at for name in named for at in range(name.start, name.end)}
-
-    def is_not_english(words: range) -> bool:
-        # Names of drugs and tests belong to no language.
-        return is_foreign([talk.said[at] for at in words if talk.said[at][0].isalpha() and at not in names], is_common)
-
-    ends = [at + 1 for at, word in enumerate(talk.words) if word.ends_sentence]
-    foreign = [*filter(is_not_english, map(range, [0, *ends], ends, strict=False))]
-    if 2 * sum(map(len, foreign)) > len(talk.words) or (not foreign and is_not_english(range(len(talk.words)))):
+    foreign = foreign_sentences(talk.words, {at for name in named for at in range(name.start, name.end)}, is_common)
+    if 2 * sum(map(len, foreign)) > len(talk.words):
         raise InputError("The speech is not in English, the only language that this model knows. Translate it.")
     return foreign
+
+
+def foreign_sentences(words: Sequence[Word], names: Container[int], is_common: Callable[[str], bool]) -> list[range]:
+    """The words at `names`, such as drugs and tests, belong to no language. Short sentences are judged together."""
+
+    def is_not_english(part: range) -> bool:
+        return is_foreign([words[at].text for at in part if words[at].text[0].isalpha() and at not in names], is_common)
+
+    ends = [at + 1 for at, word in enumerate(words) if word.ends_sentence or at + 1 == len(words)]
+    sentences = map(range, [0, *ends], ends, strict=False)
+    return [*filter(is_not_english, sentences)] or [*filter(is_not_english, [range(len(words))])]
 
 
 def is_foreign(plain: Sequence[str], is_common: Callable[[str], bool]) -> bool:

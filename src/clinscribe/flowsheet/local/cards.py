@@ -150,6 +150,10 @@ class Deck:
             for stem, held in shares.items()
         }
 
+    def has_word(self, word: str) -> bool:
+        """Whether a row's name or an option holds it, in any form."""
+        return not self._postings.keys().isdisjoint(stems(word))
+
     def row_of(self, target: int) -> Row:
         return self.cards[self.target_card[target]].row
 

@@ -18,7 +18,7 @@ from clinscribe.language.vocabulary import cues, holds_any
 # Above the best for F1, because a wrong value does more harm than one that is listed as uncertain.
 THRESHOLD = 0.55
 # A second value for a row at the same time has to be this sure. Both are then charted, and flagged.
-_SECOND_NUMBER, _SECOND_CHOICE = 0.6, 0.9
+SECOND_NUMBER, _SECOND_CHOICE = 0.6, 0.9
 _WORDS_OF_APOLOGY = 10
 
 
@@ -86,7 +86,7 @@ def _after_corrections(reading: Reading, rivals: list[Finding]) -> list[Finding]
 
 def _also_stands(second: Candidate, first: Candidate) -> bool:
     if second.amount:
-        return second.confidence >= _SECOND_NUMBER
+        return second.confidence >= SECOND_NUMBER
     return second.statement != first.statement and second.confidence >= _SECOND_CHOICE
 
 

@@ -37,7 +37,7 @@ def set_aside(reading: Reading, findings: Sequence[Finding]) -> tuple[SetAside, 
 
 
 def with_refused(leftovers: Sequence[SetAside], refused: Sequence[SetAside]) -> tuple[SetAside, ...]:
-    """An LLM's proposals that do not stand, and the leftovers that those do not already quote."""
+    """What was refused outright, such as an LLM's false proposals, and the leftovers that those do not quote."""
     quoted = {(each.turn, at) for item in set(refused) for each in item.evidence for at in range(each.start, each.end)}
     others = (item for item in leftovers if any((each.turn, each.start) not in quoted for each in item.evidence))
     return in_spoken_order([*refused, *others])

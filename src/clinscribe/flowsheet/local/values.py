@@ -1,7 +1,7 @@
 """From the words that the model chose to the value that a row stores."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -186,15 +186,21 @@ def is_plausible(row: Row, value: float, unit: Unit | None) -> bool:
     return not ranges or any(low <= value <= high for low, high in ranges)
 
 
+def pressures_in(statement: Statement, is_linked: bool = False) -> Iterator[tuple[Amount, Amount]]:
+    """Neighbours that could be a blood pressure. `is_linked` leaves out those with no "over" or the like between."""
+    for upper, lower in pairwise(statement.amounts):
+        link = " ".join(word.text for word in statement.dictation[upper.end : lower.start])
+        if (link in ("/", "over", "on", "by") or not (link or is_linked)) and upper.value > lower.value >= 10:
+            yield upper, lower
+
+
 def text_for(row: Row, statement: Statement, start: int, end: int, turns: Mapping[int, str]) -> str:
     """Words `start` to `end` in the speaker's own spelling, without fillers and with numbers in digits."""
     words = statement.dictation
     amounts = [amount for amount in statement.amounts if amount.head < end and amount.end > start]
     if measure_of(row) == "blood_pressure":
-        for upper, lower in pairwise(statement.amounts):
-            link = [word.text for word in words[upper.end : lower.start]]
-            is_chosen = upper in amounts or lower in amounts
-            if is_chosen and link in ([], ["/"], ["over"], ["on"], ["by"]) and upper.value > lower.value >= 10:
+        for upper, lower in pressures_in(statement):
+            if upper in amounts or lower in amounts:
                 return f"{in_digits(upper.value)}/{in_digits(lower.value)}"
     shorthand = {
         amount.head: amount
