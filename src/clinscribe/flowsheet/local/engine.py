@@ -8,7 +8,7 @@ import numpy as np
 from clinscribe.flowsheet.local import retrieval
 from clinscribe.flowsheet.local.cards import Deck
 from clinscribe.flowsheet.local.pairs import IMPLIED, Heard, Pair, PairBatch, batch_pairs
-from clinscribe.flowsheet.local.statements import OPENS, TAG_COUNT, Statement, cut
+from clinscribe.flowsheet.local.statements import CURRENT, OPENS, TAG_COUNT, Statement, cut
 from clinscribe.flowsheet.local.values import number_for, text_for
 from clinscribe.flowsheet.row import Row, ValueType
 from clinscribe.flowsheet.sheet import Flowsheet
@@ -22,8 +22,9 @@ from clinscribe.runtime.model import Model
 from clinscribe.runtime.odds import probability, softmax
 from clinscribe.runtime.pieces import Floats
 
-_MAX_CARDS = 12
-_MAX_RETRIEVAL_GAP = 5.0
+_MAX_CARDS, _ALWAYS_READ = 12, 2
+_MAX_RETRIEVAL_GAP, _MIN_RETRIEVAL = 5.0, 4.0
+_HARDLY_CURRENT = 0.03
 _NEAREST = 3
 _MIN_LOGIT = -5.0
 _STATEMENTS_AT_ONCE = 128
@@ -123,14 +124,15 @@ class LocalEngine:
     def _candidates(self, reading: Reading, which: slice, suggest: Suggest | None) -> Iterator[Candidate]:
         heard = [Heard(statement) for statement in reading.statements[which]]
         first, words = which.start, reading.word_vectors
-        scores = self.scores(heard, reading.vectors[which])
+        overlap = retrieval.overlaps(self.deck, heard)
+        scores = retrieval.target_scores(reading.vectors[which], self._targets, overlap)
         best = scores.max(1)
-        by_card = retrieval.card_scores(self.deck, scores)
+        by_card, is_worded = retrieval.card_scores(self.deck, scores), retrieval.card_scores(self.deck, overlap) > 0
         suggested = suggest(reading, which) if suggest else [[] for _ in heard]
         lines, pairs = [], []
         for line, each in enumerate(heard):
-            near = np.flatnonzero(by_card[line] > best[line] - _MAX_RETRIEVAL_GAP)
-            near = near[np.argsort(-by_card[line, near], kind="stable")[: _MAX_CARDS if each.has_content else 0]]
+            current = reading.standing(first + line)[CURRENT]
+            near = _worth_reading(by_card[line], is_worded[line], current) if each.has_content else []
             for card in dict.fromkeys([*near, *self.deck.target_card[suggested[line]]]):
                 lines.append(line)
                 pairs.append(Pair(each, self.deck.cards[card]))
@@ -150,6 +152,15 @@ class LocalEngine:
                         candidate.retrieval_gap = candidate.retrieval - float(best[line])
                         candidate.row_vector = self._names[self.deck.target_card[candidate.target]]
                         yield candidate
+
+
+def _worth_reading(scores: Floats, is_worded: np.ndarray, current: float) -> list[int]:
+    """The cards closest to a statement, less those that the reader would almost surely turn down."""
+    near = np.flatnonzero(scores > scores.max() - _MAX_RETRIEVAL_GAP)
+    near = near[np.argsort(-scores[near], kind="stable")[:_MAX_CARDS]]
+    is_likely = (is_worded[near] | (scores[near] > _MIN_RETRIEVAL)) & (current > _HARDLY_CURRENT)
+    is_likely[:_ALWAYS_READ] = True
+    return near[is_likely].tolist()
 
 
 def _values(statement: int, pair: Pair, outputs: Floats, features: Floats, dictation: Speech) -> Iterator[Candidate]:

@@ -110,7 +110,7 @@ class _Trainer:
         shutil.copyfile(self._tokenizer_file, folder / "tokenizer.json")
         export_encoder(self.encoder, folder, bits=8)  # seven cost it a point of F1
         pair = {"vectors": torch.ones(2, 9, _WIDTH), "features": torch.ones(2, 9, len(Feature))}
-        export(self.reader, pair, folder / "reader.onnx")
+        export(self.reader, pair, folder / "reader.onnx", bits=7)
 
 
 def _cases(examples: list[Example], tags: Floats) -> list[list[_Case]]:
