@@ -1,4 +1,4 @@
-"""Prints the time and peak memory of transcribing a short recording and a long one."""
+"""Prints the time and peak memory of transcribing short recordings and long ones, up to nearly four hours."""
 
 import wave
 from pathlib import Path
@@ -12,11 +12,12 @@ with TemporaryDirectory() as folder:
     speech = (CASES / "timing.txt").read_text()[:3000]
     speak(speech, once)
     show("Model", "Minutes", "Time", "Peak memory")
-    for model, repeats in (("small", 1), ("small", 3)):
+    for model, most_minutes in (("small", 4), ("small", 12), ("tiny", 24), ("tiny", 240)):
         with wave.open(str(once)) as source, wave.open(str(repeated), "wb") as target:
             target.setparams(source.getparams())
-            sound, minutes = source.readframes(-1), repeats * source.getnframes() / source.getframerate() / 60
+            sound, length = source.readframes(-1), source.getnframes() / source.getframerate() / 60
+            repeats = int(most_minutes / length)
             for _ in range(repeats):
                 target.writeframes(sound)
         done = run("-m", "clinscribe", "transcribe", repeated, "--speech-model", model, CLINSCRIBE_REMEMBER="0")
-        show(model, f"{minutes:.0f}", duration(done.seconds), f"{done.megabytes:.0f} MB")
+        show(model, f"{repeats * length:.0f}", duration(done.seconds), f"{done.megabytes:.0f} MB")

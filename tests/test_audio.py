@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import tracemalloc
 from base64 import urlsafe_b64decode
 
@@ -123,7 +124,7 @@ def test_a_second_task_does_not_transcribe_again_and_the_cache_shows_no_words(tm
     first = json.loads(capsys.readouterr().out)
 
     (whisper / "tokenizer.json").unlink()  # Whisper could not run again
-    command = [sys.executable, "-m", "clinscribe", "record", path, "--speech-model", whisper, "--format", "jsonl"]
+    command = [sys.executable, "-m", "clinscribe", "flowsheet", path, "--speech-model", whisper, "--format", "jsonl"]
     second = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert second["transcript"] == first["transcript"] and "cough" in second["transcript"][0]["transcript"]
     [kept] = (tmp_path / "cache/heard").iterdir()
@@ -147,6 +148,8 @@ def test_old_words_are_deleted_and_none_are_kept_if_so_asked(tmp_path, monkeypat
     monkeypatch.setenv("CLINSCRIBE_CACHE", str(tmp_path))
     Memory(io.BytesIO(b"last week"), "tiny", True).keep([], [Cue("Pulse")])
     os.utime(next((tmp_path / "heard").iterdir()), (0, 0))
+    an_hour_later = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: an_hour_later)
     monkeypatch.setenv("CLINSCRIBE_REMEMBER", "0")
     Memory(io.BytesIO(b"today"), "tiny", True).keep([], [Cue("Pulse")])
     assert not any((tmp_path / "heard").iterdir())

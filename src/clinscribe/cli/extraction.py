@@ -112,7 +112,7 @@ def _remarks(draft: Draft, form: str) -> Iterator[str]:
         yield "no time of speaking was given, so the present time is used. Give --at, or `at` on its JSON line."
     for item in draft.set_aside if form in (*FOR_AN_EHR, "conll") else ():
         if item.evidence and item.why == "other_language":
-            yield f"turn {item.evidence[0].turn} is in another language, and was not read."
+            yield f"turn {item.evidence[0].turn} has speech in another language, which was not read."
         elif item.evidence:
             yield f"set aside as {item.why}: turn {item.evidence[0].turn}, from character {item.evidence[0].start}."
 
