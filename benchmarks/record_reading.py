@@ -22,7 +22,7 @@ VERDICTS = ("wrong", "unreadable", "misplaced")
 
 def chosen_visits(data):
     if not data:
-        return {"ours": [visit.transcript for visit in own_visits()[1::4]]}
+        return {"ours": [visit.transcript for visit in own_visits()[1::2]]}
     return {name: [*Transcript.read_many(Path(data, name, "dev.jsonl"))][some] for name, some in CHOSEN.items()}
 
 

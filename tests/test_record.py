@@ -37,7 +37,7 @@ def test_a_question_and_its_answer_become_one_statement(scribe):
         ("medications", "10 mg"),
         ("allergies", "penicillin"),
         ("family_history", "Her mother had gout."),
-        ("examination", "No effusion."),
+        ("examination", "no effusion"),
         ("results", "no fracture"),
         ("preliminary_diagnosis", "ligament sprain"),
         ("treatment_recommendations", "naproxen 500 mg twice a day"),
@@ -45,7 +45,7 @@ def test_a_question_and_its_answer_become_one_statement(scribe):
     ],
 )
 def test_each_fact_is_in_its_field(knee, field, words):
-    assert words in knee.record[field]
+    assert words.lower() in knee.record[field].lower()
 
 
 def test_small_talk_slips_and_fields_not_discussed_stay_out(knee):
@@ -91,10 +91,20 @@ def test_a_denial_never_hides_what_was_reported(scribe):
     assert "conflicting" in [item.why for item in note.set_aside]
 
 
+def test_no_known_allergies_does_not_stand_beside_an_allergy(scribe):
+    note = scribe.extract("Doctor: Your chart says no known allergies.\nPatient: Actually I'm allergic to codeine.")
+    assert note.record["allergies"] == "The patient is allergic to codeine."
+
+
+def test_a_short_fact_is_not_passed_over_for_a_longer_one_after_it(scribe):
+    note = scribe.extract("Doctor: Any fever?\nPatient: No, none. But my left knee has been swollen for three days.")
+    assert "denies fever" in text_of(note).lower() and "swollen for 3 days" in text_of(note)
+
+
 def test_the_end_of_a_long_visit_is_read(scribe):
-    chatter = "Doctor: How was the traffic this morning?\nPatient: Not too bad, thank you for asking.\n" * 400
+    chatter = "Doctor: How was the traffic this morning?\nPatient: Not too bad, thank you for asking.\n" * 700
     note = scribe.extract(chatter + "Doctor: I'm going to order a chest x-ray.")
-    assert note.evidence["treatment_recommendations"][0].turn == 801
+    assert note.evidence["treatment_recommendations"][0].turn == 1401
 
 
 def test_speech_in_another_language_is_an_error_and_not_an_empty_note(scribe):

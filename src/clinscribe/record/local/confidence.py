@@ -30,7 +30,6 @@ def clues(wording: Wording, chance: float, claim: Claim, tags: Floats, field_tag
     places = claim.places
     nearby = claim.talk.said[max(places[0] - 4, 0) : places[-1]]
     skipped = [word for word in nearby if word not in claim.texts]
-    taken = [word.at for word in wording.words if word.at is not None]
     return {
         "always": 1,
         "sure of its words": log(wording.clarity),
@@ -38,7 +37,7 @@ def clues(wording: Wording, chance: float, claim: Claim, tags: Floats, field_tag
         "listener agrees on the field": float(tags[places, field_tag].mean()),
         "listener disagrees on polarity": abs(float(tags[places, DENIED].mean()) - denies(claim.texts)),
         "words": log(len(wording.words)),
-        "long jumps": sum(b - a > 5 for a, b in pairwise(taken)),
+        "long jumps": sum(b - a > 5 for a, b in pairwise(wording.places)),
         "skips a negation or condition": denies(skipped) or "if" in skipped,
     }
 

@@ -21,7 +21,8 @@ from clinscribe.runtime.pieces import Floats, Ints
 
 BEAM = 4
 
-_WORTH_WRITING = 0.12
+_STRETCH, _OVERLAP = 10_000, 300  # words
+_WORTH_WRITING, _TOO_LIKELY_TO_PASS = 0.12, 0.1
 _MOST_STATEMENTS, _MOST_WORDS = 24, 48
 _PASSAGES_AT_ONCE, _WORTH_SHARING, _CHOICES_TRIED = 64, 16, 8
 _FOR_EACH_WORD = 0.2  # without it, the shortest wording would always win
@@ -36,6 +37,10 @@ class Wording:
     field: str
     words: list[Taken]
     chances: list[float]
+
+    @property
+    def places(self) -> list[int]:
+        return [word.at for word in self.words if word.at is not None]
 
     @property
     def clarity(self) -> float:
@@ -63,8 +68,7 @@ class _Beams(NamedTuple):
 
 def read(talk: Talk, model: Model, lexicon: Lexicon) -> tuple[Floats, list[Proposal]]:
     """The chance of each tag for each word, and what might be stated, in the order of the visit."""
-    clues = features(talk.said, talk.speakers)
-    heard = model.run("listener", words=model.encode([talk.said])[None], features=clues[None])[0]
+    heard = np.concatenate([*_listened(talk, model)])
     width = model.settings["width"]
     memory, tags = heard[:, :width], probability(heard[:, width:])
     forms = lexicon.numbered_forms(talk.said)
@@ -77,10 +81,28 @@ def read(talk: Talk, model: Model, lexicon: Lexicon) -> tuple[Floats, list[Propo
     return tags, [proposal for group in in_order(write, groups, model.threads) for proposal in group]
 
 
+def _listened(talk: Talk, model: Model) -> Iterator[Floats]:
+    """The listener takes memory for each word that it is given, so a very long visit goes to it in stretches."""
+    clues = features(talk.said, talk.speakers)
+    for start in range(0, len(clues), _STRETCH):
+        seen = slice(max(start - _OVERLAP, 0), start + _STRETCH + _OVERLAP)
+        heard = model.run("listener", words=model.encode([talk.said[seen]])[None], features=clues[None, seen])[0]
+        yield heard[start - seen.start :][:_STRETCH]
+
+
 def _in_groups(passages: Sequence[range]) -> Iterator[Sequence[range]]:
     """Pairs of equal groups, to keep two cores busy. A group sets the scale of rounding, so cores do not decide it."""
     count = 2 * math.ceil(len(passages) / (2 * _PASSAGES_AT_ONCE)) if len(passages) >= _WORTH_SHARING else 1
     return batched(passages, math.ceil(len(passages) / count), strict=False)
+
+
+def _first_to_state(wordings: Sequence[Wording]) -> int:
+    """The best, unless a likely one tells of something earlier: the writer never goes back for what it has passed."""
+    best = min(wordings[0].places, default=0)
+    for at, wording in enumerate(wordings):
+        if max(wording.places, default=best) < best and math.prod(wording.chances) > _TOO_LIKELY_TO_PASS:
+            return at
+    return 0
 
 
 class _Writing:
@@ -128,7 +150,7 @@ class _Writing:
         return beams._replace(state=output[..., : self._state_width]), output[..., self._state_width :]
 
     def _search(self, passages: Ints, beams: _Beams, chances: Floats) -> list[list[Wording]]:
-        """A beam search for one statement of each passage. It leaves `beams` as they ended, the best first."""
+        """A beam search for one statement of each passage. The first of `beams` is left as the chosen one ended."""
         scores = np.zeros((len(passages), BEAM))
         paths = np.full((*scores.shape, _MOST_WORDS), FULL_STOP)
         path_chances = np.ones(paths.shape)
@@ -160,13 +182,15 @@ class _Writing:
             chances[..., NOTHING_MORE] = chances[..., self._lexicon.field_choices] = 0
         finished = (beams.chosen == FULL_STOP) & (scores > scores[:, :1] - _HOPELESS)
         finished[:, 0] = True
-        return [
-            [
-                self._wording(passage, paths[row, beam], path_chances[row, beam])
-                for beam in np.flatnonzero(finished[row])
-            ]
-            for row, passage in enumerate(passages)
-        ]
+        found = []
+        for row, passage in enumerate(passages):
+            kept = np.flatnonzero(finished[row])
+            wordings = [self._wording(passage, paths[row, beam], path_chances[row, beam]) for beam in kept]
+            first = 0 if self._lexicon.reach == WHOLE_VISIT else _first_to_state(wordings)
+            for part in beams:
+                part[row, 0] = part[row, kept[first]]
+            found.append([wordings.pop(first), *wordings])
+        return found
 
     def _likeliest(self, passages: Ints, chances: Floats) -> tuple[Ints, Floats]:
         """Choices that write the same word pool their chances, under the likeliest of them."""

@@ -8,12 +8,13 @@ from itertools import pairwise
 
 from clinscribe.language.talk import Talk
 from clinscribe.language.vocabulary import stems
-from clinscribe.record.lexicon import UNDO, listed
+from clinscribe.record.lexicon import UNDO, denies, listed
 from clinscribe.record.local.choosing import Choice
 
-_COMPLAINT, _PLAN, _FAMILY = "chief_complaint", "treatment_recommendations", "family_history"
+_COMPLAINT, _PLAN, _FAMILY, _ALLERGIES = "chief_complaint", "treatment_recommendations", "family_history", "allergies"
 _SYMPTOMS = (_COMPLAINT, "present_illness", "review_of_systems")
 _DENIAL = re.compile(r"(?:he )?(?:denies|has not had|no family history of) (.+)")
+_NO_ALLERGIES = re.compile(r"(?:he )?(?:(?:has )?no|denies)(?: any)?(?: known)? allergies")
 _RETRACTION_REACH = 40
 
 
@@ -21,9 +22,9 @@ def revise(choices: Sequence[Choice], talk: Talk) -> list[Choice]:
     for choice in [*_taken_back_by_name(choices), *_taken_back_at_once(choices, talk)]:
         choice.why = "retracted"
     kept = [choice for choice in choices if choice.field != UNDO or choice.why == "unclear"]
-    for why, find in (("conflicting", _contradicted), ("conflicting", _on_the_other_side), ("repeated", _repeats)):
+    for find in (_contradicted, _denying_a_named_allergy, _on_the_other_side, _repeats):
         for choice in [*find([choice for choice in kept if not choice.why])]:
-            choice.why = why
+            choice.why = "repeated" if find is _repeats else "conflicting"
     return kept
 
 
@@ -67,6 +68,13 @@ def _contradicted(choices: Sequence[Choice]) -> Iterator[Choice]:
             others = reported[choice.field == _FAMILY, phrase[0]] if phrase and phrase != ["pain"] else []
             if any(f" {' '.join(phrase)} " in f" {' '.join(other)} " for other in others):
                 yield choice
+
+
+def _denying_a_named_allergy(choices: Sequence[Choice]) -> Iterator[Choice]:
+    """A narrower denial, such as "no drug allergies" or "no other allergies", may be true beside one."""
+    own = {choice: " ".join(choice.claim.texts) for choice in choices if choice.field == _ALLERGIES}
+    if any("allergic to" in text and not denies(choice.claim.texts) for choice, text in own.items()):
+        yield from (choice for choice, text in own.items() if _NO_ALLERGIES.fullmatch(text))
 
 
 def _stems(words: Sequence[str]) -> list[str]:
