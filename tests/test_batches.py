@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -30,6 +31,7 @@ def interrupted(*arguments):
         while not output.exists() or output.read_bytes().count(b"\n") < 20:
             assert process.poll() is None
             time.sleep(0.01)
+        process.send_signal(signal.SIGSTOP)  # or it might finish first
         assert main([*map(str, arguments)]) == 1  # a second run is kept out
         process.kill()
     with output.open("a") as file:

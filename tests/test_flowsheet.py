@@ -111,6 +111,18 @@ def test_another_language_is_set_aside_and_the_english_around_it_is_charted(ward
     assert [(item.why, item.evidence[0].quote) for item in chart.set_aside] == [("other_language", foreign)]
 
 
+@pytest.mark.parametrize("between", [". ", "\n"])
+def test_short_english_readings_survive_beside_a_patients_own_language(ward, between):
+    chart = ward.extract(between.join(["Pulse 82", "Temp 37.5", "Resps 18", "me duele mucho", "no puedo respirar"]))
+    assert charted(chart) == {"heart_rate": 82, "temperature": 37.5, "respiratory_rate": 18}
+
+
+def test_a_repeated_pressure_stays_out_of_rows_for_the_other_arm():
+    rows = [Row(half, f"Left arm {half} blood pressure", "NUMERIC") for half in ("systolic", "diastolic")]
+    chart = FlowsheetExtractor(Flowsheet(rows)).extract("BP 142/88 in the left arm, 138/84 in the right.")
+    assert [each.value for each in chart.observations] == [142, 88]
+
+
 def test_shorthand_is_not_taken_for_another_language(ward):
     chart = ward.extract("A&Ox3 PERRLA MAE afebrile normotensive abd soft NT ND BSx4 CTAB HR 72 RR 16 SpO2 98 RA")
     assert charted(chart)["heart_rate"] == 72 and "other_language" not in {item.why for item in chart.set_aside}

@@ -73,7 +73,7 @@ def trickle(stream):
     ],
 )
 def test_a_failure_is_an_error_that_names_its_cause_and_quotes_no_speech(scripted, answer, cause):
-    tagged = tag(scripted(answer, timeout=1))
+    tagged = tag(scripted(answer, timeout=1 if cause == "--llm-timeout" else 60))
     assert cause in tagged.error and "Okafor" not in tagged.error
     assert "entities" not in tagged.to_dict()
 

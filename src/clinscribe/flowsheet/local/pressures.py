@@ -34,7 +34,10 @@ class Pressures:
 
     @cached_property
     def _has_one_place(self) -> bool:
-        return sum(measure_of(row) == "systolic" for row in self._flowsheet) == 1
+        """Otherwise a repeat may belong in another row, or in none."""
+        first, *others = (row for row in self._flowsheet if measure_of(row) in ("systolic", "blood_pressure"))
+        name = phrase(first.name)
+        return not (others or name.sides) and cues("postures").isdisjoint(name.words)
 
     def complete(self, reading: Reading) -> None:
         """Charts the other half of a pressure, and a repeat that plainly follows one: "and 100 over 60 standing"."""
@@ -56,10 +59,12 @@ class Pressures:
                     latest = max((each for _, each in charted), key=lambda each: each.confidence)
                 elif not (latest and _repeats(statement, reading.statements[latest.statement]) and self._has_one_place):
                     continue
-                latest = replace(latest, statement=index)
-                for row, amount in zip(self._pairs[latest.row.id], halves, strict=True):
-                    if all(each.row is row and each.confidence < SECOND_NUMBER for each in standing[amount]):
-                        _chart(reading, latest, row, amount)
+                like = replace(latest, statement=index)
+                rows = zip(self._pairs[like.row.id], halves, strict=True)
+                found = [each for row, amount in rows if (each := _half(like, row, amount, statement))]
+                if charted or ["implausible" in each.flags for each in found] == [False, False]:
+                    reading.candidates += (each for each in found if _is_needed(each, standing[each.amount]))
+                    latest = like
 
 
 def _is_current(reading: Reading, amount: Amount) -> bool:
@@ -69,13 +74,17 @@ def _is_current(reading: Reading, amount: Amount) -> bool:
 def _repeats(statement: Statement, earlier: Statement) -> bool:
     """Nothing in it says that the numbers are anything else, as in "70/30 insulin"."""
     said = {word.text for word in statement.words if word.text.isalpha() and word.number is None}
-    return statement.start - earlier.end <= _WORDS_TO_A_REPEAT and said <= cues("around_a_repeated_pressure")
+    is_plain = said <= cues("around_a_repeated_pressure") | cues("postures")
+    return is_plain and statement.start - earlier.end <= _WORDS_TO_A_REPEAT
 
 
-def _chart(reading: Reading, like: Candidate, row: Row, amount: Amount) -> None:
+def _half(like: Candidate, row: Row, amount: Amount, statement: Statement) -> Candidate | None:
     """Just sure enough to stand wherever the number that vouches for it does."""
-    number = number_for(row, amount, reading.statements[like.statement])
-    if number and "implausible" not in number.flags:
-        confidence = min(like.confidence, SECOND_NUMBER)
-        found = replace(like, row=row, amount=amount, value=number.value, unit=number.unit, flags=number.flags)
-        reading.candidates.append(replace(found, confidence=confidence))
+    if not (number := number_for(row, amount, statement)):
+        return None
+    found = replace(like, row=row, amount=amount, value=number.value, unit=number.unit, flags=number.flags)
+    return replace(found, confidence=min(like.confidence, SECOND_NUMBER))
+
+
+def _is_needed(half: Candidate, standing: list[Candidate]) -> bool:
+    return all(each.row is half.row and each.confidence < half.confidence for each in standing)

@@ -73,7 +73,7 @@ def _contradicted(choices: Sequence[Choice]) -> Iterator[Choice]:
 def _denying_a_named_allergy(choices: Sequence[Choice]) -> Iterator[Choice]:
     """A narrower denial, such as "no drug allergies" or "no other allergies", may be true beside one."""
     own = {choice: " ".join(choice.claim.texts) for choice in choices if choice.field == _ALLERGIES}
-    if any("allergic to" in text and not denies(choice.claim.texts) for choice, text in own.items()):
+    if any("allerg" in text and not denies(text.partition("allerg")[0].split()) for text in own.values()):
         yield from (choice for choice, text in own.items() if _NO_ALLERGIES.fullmatch(text))
 
 
