@@ -37,7 +37,7 @@ def test_a_question_and_its_answer_become_one_statement(scribe):
         ("medications", "10 mg"),
         ("allergies", "penicillin"),
         ("family_history", "Her mother had gout."),
-        ("examination", "no effusion"),
+        ("examination", "No effusion."),
         ("results", "no fracture"),
         ("preliminary_diagnosis", "ligament sprain"),
         ("treatment_recommendations", "naproxen 500 mg twice a day"),
@@ -45,7 +45,7 @@ def test_a_question_and_its_answer_become_one_statement(scribe):
     ],
 )
 def test_each_fact_is_in_its_field(knee, field, words):
-    assert words.lower() in knee.record[field].lower()
+    assert words in knee.record[field]
 
 
 def test_small_talk_slips_and_fields_not_discussed_stay_out(knee):

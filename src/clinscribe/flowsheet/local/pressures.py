@@ -62,7 +62,7 @@ class Pressures:
                 like = replace(latest, statement=index)
                 rows = zip(self._pairs[like.row.id], halves, strict=True)
                 found = [each for row, amount in rows if (each := _half(like, row, amount, statement))]
-                if charted or ["implausible" in each.flags for each in found] == [False, False]:
+                if charted or sum("implausible" not in each.flags for each in found) == len(_HALVES):
                     reading.candidates += (each for each in found if _is_needed(each, standing[each.amount]))
                     latest = like
 

@@ -22,9 +22,14 @@ def revise(choices: Sequence[Choice], talk: Talk) -> list[Choice]:
     for choice in [*_taken_back_by_name(choices), *_taken_back_at_once(choices, talk)]:
         choice.why = "retracted"
     kept = [choice for choice in choices if choice.field != UNDO or choice.why == "unclear"]
-    for find in (_contradicted, _denying_a_named_allergy, _on_the_other_side, _repeats):
+    for why, find in (
+        ("conflicting", _contradicted),
+        ("conflicting", _denying_a_named_allergy),
+        ("conflicting", _on_the_other_side),
+        ("repeated", _repeats),
+    ):
         for choice in [*find([choice for choice in kept if not choice.why])]:
-            choice.why = "repeated" if find is _repeats else "conflicting"
+            choice.why = why
     return kept
 
 
